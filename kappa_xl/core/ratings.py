@@ -199,12 +199,12 @@ def paired_ratings(
     item: Codes, rater: Codes, code: Codes, n_items: int, raters: tuple[str, ...], scale: Scale
 ) -> Ratings:
     """Items with one rating count for nothing, nor do a category or a rater that only they have."""
-    per_item = np.bincount(item, minlength=n_items)
-    if (per_item == 1).any():
-        kept = per_item[item] > 1
+    ratings = Ratings(item, rater, code, n_items, raters, scale)
+    if (ratings.per_item == 1).any():
+        kept = ratings.per_item[item] > 1
         scale, new_codes = scale.narrowed(np.bincount(code[kept], minlength=scale.size) > 0)
-        item, rater, code = item[kept], rater[kept], new_codes[code[kept]]
-    return with_active_raters(Ratings(item, rater, code, n_items, raters, scale))
+        ratings = Ratings(item[kept], rater[kept], new_codes[code[kept]], n_items, raters, scale)
+    return with_active_raters(ratings)
 
 
 def with_active_raters(ratings: Ratings) -> Ratings:

@@ -12,6 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -63,9 +64,7 @@ class Column:
     @cached_property
     def keys(self) -> dict[int, str]:
         """The label of each value that is in use, by the value's position."""
-        is_short = len(self) < len(self.values)
-        used = np.unique(self.index) if is_short else np.flatnonzero(self.uses)
-        return {at: label_key(self.values[at]) for at in used.tolist()}
+        return {at: label_key(self.values[at]) for at in np.flatnonzero(self.uses).tolist()}
 
     @cached_property
     def distinct(self) -> int:
@@ -180,7 +179,9 @@ class Encoder:
         return list(self._positions)
 
     def index(self, cells: Sequence[object]) -> Codes:
-        return np.fromiter(map(self._positions.__getitem__, cells), np.int32, len(cells))
+        if len(cells) < 2:  # for which itemgetter gives no tuple
+            return np.array([self._positions[cell] for cell in cells], np.int32)
+        return np.frombuffer(array("I", itemgetter(*cells)(self._positions)), np.int32)
 
 
 def encode(cells: Any, name: str) -> Column:

@@ -1,13 +1,11 @@
 """The cells of one sheet or text file, by column."""
 
-import struct
 from array import array
 from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache, reduce
-from itertools import chain, islice
-from operator import iadd
+from functools import lru_cache
+from itertools import chain, islice, zip_longest
 from typing import Any
 
 import numpy as np
@@ -62,7 +60,7 @@ class Sheet:
 
 def sheet_from_rows(
     name: str,
-    rows: Iterable[list[Any]],
+    rows: Iterable[Sequence[Any]],
     separator: str | None = None,
     notes: Sequence[str] = (),
 ) -> Sheet:
@@ -70,17 +68,13 @@ def sheet_from_rows(
     collectors: list[_Collector] = []
     height, remaining = 0, iter(rows)
     while batch := list(islice(remaining, _BATCH_ROWS)):
-        lengths = set(map(len, batch))
-        width = max(len(collectors), *lengths)
-        check_extent(height + len(batch), width)
-        while len(collectors) < width:
+        cells = list(islice(zip_longest(*batch, fillvalue=""), MAX_COLUMNS + 1))
+        check_extent(height + len(batch), max(len(collectors), len(cells)))
+        while len(collectors) < len(cells):
             collectors.append(_Collector(is_text=bool(separator)))
             collectors[-1].add([""] * height)
-        if lengths != {width}:
-            batch = [row + [""] * (width - len(row)) for row in batch]
-        cells: list[Any] = reduce(iadd, batch, [])
-        for at, collector in enumerate(collectors):
-            collector.add(cells[at::width])
+        for collector, column in zip_longest(collectors, cells, fillvalue=None):
+            collector.add(column or [""] * len(batch))
         height += len(batch)
     numbers = np.arange(1, height + 1, dtype=np.int32)
     columns = [_column(at, numbers, *collectors.pop(0).finish()) for at in range(len(collectors))]
@@ -95,38 +89,39 @@ class _Collector:
         # Arrays that grow in one block, which goes back to the system when it is freed.
         self._index, self._hashes, self._is_filled = array("i"), array("q"), array("b")
 
-    def add(self, cells: list[Any]) -> None:
+    def add(self, cells: Sequence[Any]) -> None:
         if self._is_text and len(self._encoder) > max(0.99 * len(self._index), 4 * _BATCH_ROWS):
-            texts = cells if self._packed else self._encoder.values + cells
+            texts = cells if self._packed else [*self._encoder.values, *cells]
             self._packed.add(texts)
-            self._hashes.frombytes(struct.pack(f"{len(texts)}q", *map(hash, texts)))
+            self._hashes.frombytes(np.fromiter(map(hash, texts), np.int64, len(texts)).tobytes())
             self._is_filled.frombytes(which_filled(texts).tobytes())
         else:
             self._index.frombytes(self._encoder.index(cells).tobytes())
 
     def finish(self) -> tuple[Sequence[object], NDArray[np.bool_], Codes]:
-        encoder, packed, hashes = self._encoder, self._packed, np.asarray(self._hashes)
-        index = np.append(self._index, np.arange(len(encoder), len(packed), dtype=np.int32))
-        hashes.sort()
-        if packed and (hashes[1:] != hashes[:-1]).all():
-            return packed, np.frombuffer(self._is_filled, bool), index
-        if packed:  # some repeat after all
-            index = encoder.index(packed)[index]
+        encoder, packed, index = self._encoder, self._packed, np.asarray(self._index)
+        if packed:
+            index = np.append(index, np.arange(len(encoder), len(packed), dtype=np.int32))
+            hashes = np.asarray(self._hashes)
+            hashes.sort()
+            if (hashes[1:] != hashes[:-1]).all():
+                return packed, np.frombuffer(self._is_filled, bool), index
+            index = encoder.index(packed)[index]  # some repeat after all
         return encoder.values, which_filled(encoder.values), index
 
 
 class _PackedTexts(Sequence[Any]):
     """Texts joined in batches, which take a tenth of the memory."""
 
-    # Half of a character, which no decoded text holds.
-    _JOINT = "\ud800"
+    # A text file's own are read as spaces.
+    _JOINT = "\0"
 
     def __init__(self) -> None:
         self._batches: list[str] = []
         self._starts = [0]
         self._unpacked = lru_cache(2)(lambda at: self._batches[at].split(self._JOINT))
 
-    def add(self, texts: list[Any]) -> None:
+    def add(self, texts: Sequence[str]) -> None:
         self._batches.append(self._JOINT.join(texts))
         self._starts.append(len(self) + len(texts))
 
@@ -144,7 +139,7 @@ class _PackedTexts(Sequence[Any]):
 def check_extent(height: int, width: int) -> None:
     if width > MAX_COLUMNS or height * width > MAX_CELLS:
         raise OutOfRangeError(
-            f"The data span {height:,} rows and {width:,} columns, and the limit is "
+            f"The data span at least {height:,} rows and {width:,} columns, and the limit is "
             f"{MAX_CELLS:,} cells in {MAX_COLUMNS:,} columns; copy what you need to a new file."
         )
 

@@ -28,8 +28,8 @@ def could_hold_ratings(columns: Sequence[Column]) -> list[Column]:
     return [
         column
         for column in columns
-        if column.tally
-        and not (column.holds_dates or holds_ids(column, columns))
+        if not (holds_ids(column, columns) or column.holds_dates)
+        and column.tally
         and not (words.names_items(column.heading) and 2 * column.distinct >= len(column) > 4)
         and (column.is_numeric or not column.is_unique or words.rater_named(column.heading))
     ]

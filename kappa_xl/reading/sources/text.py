@@ -41,7 +41,7 @@ def read_text(path: Path, encoding: str | None, on_progress: Callable[[float], N
     def batches() -> Iterator[io.StringIO]:
         while batch := text.read(_BATCH_CHARACTERS):
             on_progress(buffer.tell() / len(content))
-            yield io.StringIO(batch + text.readline(), newline="")
+            yield io.StringIO((batch + text.readline()).replace("\0", " "), newline="")
 
     try:
         separator = max(SEPARATORS, key=partial(_fit, text.readlines(_SAMPLE_CHARACTERS)))
