@@ -19,6 +19,7 @@ from kappa_xl.reading.labels import (
     BLANK,
     NOT_RATED,
     in_natural_order,
+    is_text,
     label_key,
     scale_of,
     shown,
@@ -64,7 +65,8 @@ def codebook(categories: Iterable[object] | None, missing: Iterable[object] = ()
     pass_on_errors([cells], lambda _, at: f"cell {at + 1} of the categories")
     declared: dict[str, object] = {}
     texts = {trimmed(cell) for cell in cells if isinstance(cell, str)}
-    cased = {key for key, times in Counter(map(str.casefold, texts)).items() if times > 1}
+    cased = {key for key, times in Counter(map(label_key, texts)).items() if times > 1}
+    cased = set(filter(is_text, cased))
     for cell in cells:
         if isinstance(cell, DATES):
             raise InputError("A date or time cannot be a category; type the categories as text.")

@@ -24,7 +24,10 @@ from kappa_xl.reading.cells import number_in, trimmed, which_filled
 from kappa_xl.reading.labels import NOT_RATED, label_key, label_value, spelling
 
 SAMPLE_ROWS = 500
-_DATE = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d|\d\d?([-/]\d\d?[-/]\d\d|\.\d\d?\.\d{4}|:\d\d)")
+# A titre such as 1:40 is no time.
+_DATE = re.compile(
+    r"\d{4}[-/.]\d\d?[-/.]\d|(?!1:\d+$)\d\d?([-/]\d\d?[-/]\d\d|\.\d\d?\.\d{4}|:\d\d)"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +98,12 @@ class Column:
         """Each sampled row's label, which is empty if it is not rated."""
         keys, index = self._sample
         return np.array(keys, dtype=object)[index]
+
+    @cached_property
+    def hashes(self) -> Codes:
+        """Those of the labels, which are far quicker to compare and to sort."""
+        keys, index = self._sample
+        return np.array(list(map(hash, keys)), dtype=np.int64)[index]
 
     @cached_property
     def numbers(self) -> Floats:

@@ -13,8 +13,8 @@ from kappa_xl.core.table import Codes
 from kappa_xl.reading.cells import trimmed
 from kappa_xl.reading.coding import Codebook
 from kappa_xl.reading.columns import Column
-from kappa_xl.reading.evidence.headings import MARGIN_ROWS, heading_row
-from kappa_xl.reading.evidence.totals import summary_in
+from kappa_xl.reading.evidence.headings import MARGIN_ROWS, heading_rows
+from kappa_xl.reading.evidence.totals import lie_apart, summary_in
 from kappa_xl.reading.labels import is_text, label_key, spelling
 from kappa_xl.reading.sheet import Sheet
 
@@ -85,23 +85,22 @@ def find_frame(sheet: Sheet, book: Codebook, named: Collection[str]) -> Frame:
     """`named` are the columns that the user asked for."""
     sheet = replace(sheet, columns=[column for column in sheet.columns if column.filled.any()])
     widths = sum((column.filled for column in sheet.columns), np.zeros(len(sheet.rows), np.int16))
-    rows = np.flatnonzero(widths).astype(np.int32)
-    if len(rows) < 2:
+    filled = np.flatnonzero(widths).astype(np.int32)
+    if len(filled) < 2:
         raise InputError("There is only one row; agreement needs a row for each item.")
-    start = int(np.argmax(widths[rows[:MARGIN_ROWS]] > 1))  # a row of one cell is a title
-    heading = heading_row(sheet, rows[start:], book, named)
-    notes, names, top = ["There is no row of headings."], [""] * len(sheet.columns), 0
-    if heading is not None:
+    start = int(np.argmax(widths[filled[:MARGIN_ROWS]] > 1))  # a row of one cell is a title
+    headings, top = heading_rows(sheet, filled[start:], book, named), 0
+    notes, names = ["There is no row of headings."], [""] * len(sheet.columns)
+    if headings.size:
         top, names = (
-            int(sheet.rows[rows[start + heading]]),
-            _headings(sheet, rows[: start + heading + 1]),
+            int(sheet.rows[headings[-1]]),
+            _headings(sheet, filled[: filled.searchsorted(headings[0]) + 1]),
         )
-        notes = [f"The headings are in row {top}."]
-        start += heading + 1
-    rows = rows[start:] if heading is None else _without_repeats(sheet, rows[start - 1 :], notes)
+        notes = [f"The headings are in {_row_numbers(sheet.rows[headings])}."]
+    rows, left_out = item_rows(sheet, filled[start:], headings, book)
     if not rows.size:
         raise InputError("There are no rows of ratings under the headings.")
-    body = sheet.take(_without_footer(sheet, rows, book, notes))
+    body = sheet.take(rows)
     if sheet.separator and top and not names[-1] and body.columns[-1].filled.any():
         # A separator inside an unquoted value shifts the rest of its row into the wrong columns.
         place = body.columns[-1].place(int(np.argmax(body.columns[-1].filled)))
@@ -114,7 +113,24 @@ def find_frame(sheet: Sheet, book: Codebook, named: Collection[str]) -> Frame:
         for column, name in zip(body.columns, names, strict=True)
         if name or column.filled.any()
     ]
-    return Frame(columns, body.rows, notes, top)
+    return Frame(columns, body.rows, notes + left_out, top)
+
+
+def item_rows(
+    sheet: Sheet, filled: Codes, headings: Codes, book: Codebook
+) -> tuple[Codes, list[str]]:
+    """The filled rows that are items, and notes on the others under the headings."""
+    rows = filled[filled.searchsorted(headings[-1]) + 1 :] if headings.size else filled
+    repeats = _repeats(sheet, headings[0], rows) if headings.size else headings
+    rows = np.setdiff1d(rows, repeats, assume_unique=True) if repeats.size else rows
+    footer = _footer(sheet, rows, book)
+    left_out = {"repeated headings": repeats, "totals or remarks": rows[footer]}
+    notes = [
+        f"Left out as {what}: {_row_numbers(sheet.rows[some])}."
+        for what, some in left_out.items()
+        if some.size
+    ]
+    return np.delete(rows, footer) if footer else rows, notes
 
 
 def _headings(sheet: Sheet, rows: Codes) -> list[str]:
@@ -126,9 +142,8 @@ def _headings(sheet: Sheet, rows: Codes) -> list[str]:
     return [f"{caption} {name}".strip() for caption, name in zip(captions, names, strict=True)]
 
 
-def _without_repeats(sheet: Sheet, rows: Codes, notes: list[str]) -> Codes:
-    """The rows under the first, but for its copies: lists pasted together repeat their headings."""
-    heading, repeats = rows[0], rows[1:]
+def _repeats(sheet: Sheet, heading: int, repeats: Codes) -> Codes:
+    """Those of the rows that are its copies: lists pasted together repeat their headings."""
     for column in sheet.columns:
         repeats = repeats[column.index[repeats] == column.index[heading]]
 
@@ -143,18 +158,15 @@ def _without_repeats(sheet: Sheet, rows: Codes, notes: list[str]) -> Codes:
         )
 
     # Under raters named A and B, a row of the labels A and B is a disagreement.
-    if not repeats.size or not any(map(is_only_a_heading, sheet.columns)):
-        return rows[1:]
-    notes.append(f"Left out as repeated headings: {_row_numbers(sheet.rows[repeats])}.")
-    return np.setdiff1d(rows[1:], repeats, assume_unique=True)
+    return repeats if repeats.size and any(map(is_only_a_heading, sheet.columns)) else repeats[:0]
 
 
-def _without_footer(sheet: Sheet, rows: Codes, book: Codebook, notes: list[str]) -> Codes:
+def _footer(sheet: Sheet, rows: Codes, book: Codebook) -> list[int]:
     end = len(rows)
     while end > max(len(rows) - MARGIN_ROWS, 2) and _has_caption(sheet, rows[end - 1], rows[0]):
         end -= 1
     if end == len(rows):
-        return rows
+        return []
     body, is_set_apart = sheet.take(rows[:end]), False
     footer: list[int] = []
     for at in range(end, len(rows)):
@@ -168,16 +180,15 @@ def _without_footer(sheet: Sheet, rows: Codes, book: Codebook, notes: list[str])
                 Reading("If it is an item", ("--layout", "ratings")),
             )
         footer += [at] * bool(verdict)
-    if footer:
-        notes.append(f"Left out as totals or remarks: {_row_numbers(sheet.rows[rows[footer]])}.")
-    return np.delete(rows, footer)
+    return footer
 
 
 def _has_caption(sheet: Sheet, row: int, first_item: int) -> bool:
     """Whether a row starts with a text that is neither a label nor an id like the others."""
     column = next(column for column in sheet.columns if column.filled[row])
     caption, model = label_key(column[row]), label_key(column[first_item])
-    if not is_text(caption) or not column.is_alone(row):
+    is_grade = len(caption) <= 3 and caption[:1].isdigit()  # such as 4a or 3+
+    if is_grade or not (is_text(caption) and column.is_alone(row)):
         return False
     is_like_an_id = is_text(model) and _has_digit(caption) == _has_digit(model)
     return not (is_like_an_id and column.is_alone(first_item)) or bool(_SUMMARY.match(caption))
@@ -197,16 +208,17 @@ def _is_footer(sheet: Sheet, row: int, body: Sheet, is_set_apart: bool) -> bool 
     is_among_words = is_off_the_scale and not any(
         map(_has_digit, (k for c in columns for k in c.tally))
     )
-    summary = summary_in(figures, columns) if is_new else None
-    is_exact = summary == "sum" or (summary and (is_off_the_scale or "." in spelling(figures[0])))
-    if (
-        is_exact
-        or is_among_words
-        or _SUMMARY.fullmatch(caption)
-        or (is_new and _SUMMARY.match(caption))
-    ):
+    is_apart = is_off_the_scale or (
+        all(column.is_numeric for column in columns)
+        and lie_apart(figures, np.array([column.numbers for column in columns]))
+    )
+    # A word alone is not enough: kappa is an analyte too, and SD a state.
+    says_so = bool(_SUMMARY.fullmatch(caption) or (is_new and _SUMMARY.match(caption)))
+    summary = summary_in(figures, columns) if is_new or is_apart or says_so else None
+    is_exact = summary == "sum" or (summary and (is_apart or "." in spelling(figures[0])))
+    if is_exact or is_among_words or (says_so and (summary or is_apart or not rest[1:])):
         return True
-    return None if summary or is_off_the_scale or is_set_apart else False
+    return None if says_so or summary or is_apart or is_set_apart else False
 
 
 def _has_digit(text: str) -> bool:

@@ -14,11 +14,15 @@ from kappa_xl.reading.cells import number_in, trimmed
 NOT_RATED = frozenset({"", "na", "n/a", "nan", "<na>"})
 # What a pivot table calls a blank. Declared as a category, it makes blanks count.
 BLANK = "(blank)"
+# That in any language, and R's mark.
+NO_RATING = re.compile(r"\([^\W\d]+( [^\W\d]+)?\)|<na>")
 
 _WHOLE = re.compile(r"([+-]?)0*([0-9]+?)(\.0*)?")
 _SCIENTIFIC = re.compile(r"-?[0-9](\.[0-9]+)?e[+-][0-9]+")
-# The minus sign, the no-break space, and the full-width forms of East Asian keyboards.
+# The minus sign, the no-break space, the full-width forms of East Asian keyboards, and Turkish's
+# dotless i, whose capital is I.
 _LOOK_ALIKES = {0x2212: 0x2D, 0xA0: 0x20} | {code + 0xFEE0: code for code in range(0x21, 0x7F)}
+_LOOK_ALIKES[0x131] = 0x69
 _TRUTH = {"true": "1", "false": "0"}
 
 
@@ -40,6 +44,7 @@ def label_key(cell: object) -> str:
     text = trimmed(spelling(cell)).casefold()
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).translate(_LOOK_ALIKES)
+        text = text.replace("i\N{COMBINING DOT ABOVE}", "i")  # the folded form of İ
     if "  " in text or not text.isprintable():  # a line break or a tab is a space
         text = " ".join(text.split())
     if text.isdigit() and text[0] != "0":

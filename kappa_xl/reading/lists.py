@@ -28,14 +28,18 @@ Read: TypeAlias = tuple[list[str], list[Dataset]]
 def read_votes(frame: Frame, request: Request, by: Column | None) -> Read:
     rest = _free(frame, request, by)
     # A column that is mostly words is a remark, but one mistyped count must not hide a category.
-    columns = [column for names in request.raters for column in frame.find(names)] or [
+    rest = [
         column
         for column in rest
         if not ids.holds_ids(column, rest)
         and 2 * (column.numbers >= 0).sum() >= column.tally.total()
     ]
-    if not columns:
+    if not (rest or request.raters):
         raise InputError("There are no columns of counts.")
+    columns = [column for names in request.raters for column in frame.find(names)]
+    if not columns:
+        stray = votes.stray_column(rest)
+        columns = [column for column in rest if column is not stray]
     ratings = votes.read(columns, request.book)
     whole = Dataset("Counts by category", ratings, _item_names(frame, request, columns))
     note = f"Read as counts of raters for: {listed(ratings.scale.labels, most=30)}."
@@ -59,9 +63,9 @@ def _read_long(frame: Frame, columns: list[Column], request: Request, by: Column
     note = f"Read as one rating in each row: item {quoted(item.name)}, rater {quoted(rater.name)}"
     naming = () if request.rater else long.options(frame, columns)
     datasets = long.read(frame, [item, rater, *with_same(labels, request)], request, by, naming)
-    return [f"{note}, label {_names(labels)}.", *not_rated_notes(labels, request.book)], list(
-        datasets
-    )
+    notes = [f"{note}, label {_names(labels)}.", *not_rated_notes(labels, request.book)]
+    others = [column for column in frame.columns if column not in (*columns, by)]
+    return notes + [f"Not taken as ratings: {_names(others)}."] * bool(others), list(datasets)
 
 
 def _read_wide(frame: Frame, request: Request, by: Column | None) -> Read:

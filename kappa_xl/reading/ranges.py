@@ -12,7 +12,8 @@ from kappa_xl.core.ratings import Ratings
 from kappa_xl.reading.cells import as_grid, as_vector, is_blank, read_word
 from kappa_xl.reading.coding import Use, check_same_length, codebook
 from kappa_xl.reading.columns import Column, encode
-from kappa_xl.reading.evidence.headings import heading_row
+from kappa_xl.reading.evidence.headings import heading_rows
+from kappa_xl.reading.frame import item_rows
 from kappa_xl.reading.layouts import votes, wide
 from kappa_xl.reading.sheet import Sheet
 
@@ -71,20 +72,27 @@ def _read(columns: list[Column], categories: object, layout: str | None, use: Us
     rows = np.arange(filled[0], filled[-1] + 1) if filled.size else filled
     sheet = Sheet("", columns, np.arange(1, len(columns[0]) + 1))
     # The headings of counts are the very categories.
-    at = heading_row(sheet, filled, codebook(None) if layout == "counts" else book, None)
-    if at is not None:
-        columns = [replace(column, heading=column.text(filled[at])) for column in columns]
-        rows = rows[rows > filled[at]]
-    body = [column.take(rows) for column in columns]
-    headings = () if at is None else tuple(column.name for column in body)
+    top = heading_rows(sheet, filled, codebook(None) if layout == "counts" else book, None)
+    if top.size:
+        columns = [replace(column, heading=column.text(top[0])) for column in columns]
+        rows = rows[rows > top[-1]]
+    headings = tuple(column.name for column in columns) if top.size else ()
     if layout == "counts" and rows.size:
-        return RatingsRange(votes.read(body, book), headings, [])
+        return RatingsRange(
+            votes.read([column.take(rows) for column in columns], book), headings, []
+        )
     try:
-        ratings, cautions = wide.read_selected(body, book)
+        items, notes = (
+            (filled, [])
+            if book.declared or book.is_confirmed
+            else item_rows(sheet, filled, top, book)
+        )
+        rows = np.setdiff1d(rows, np.setdiff1d(filled, items)) if notes else rows
+        ratings, cautions = wide.read_selected([column.take(rows) for column in columns], book)
     except Question as question:
         if layout is None and use is Use.NUMBERS:  # two columns of measurements take no options
             exit_ = "If a real item is taken for headings or a summary, move it to the middle."
             raise InputError(f"{question} {exit_}") from question
         exit_ = "declare the categories" if layout is None else 'give the layout "ratings"'
         raise InputError(f"{question} If these are ratings as they stand, {exit_}.") from question
-    return RatingsRange(ratings, headings, cautions)
+    return RatingsRange(ratings, headings, notes + cautions)

@@ -73,8 +73,8 @@ def sheet_from_rows(
         while len(collectors) < len(cells):
             collectors.append(_Collector(is_text=bool(separator)))
             collectors[-1].add([""] * height)
-        for collector, column in zip_longest(collectors, cells, fillvalue=None):
-            collector.add(column or [""] * len(batch))
+        for at, collector in enumerate(collectors):
+            collector.add(cells[at] if at < len(cells) else [""] * len(batch))
         height += len(batch)
     numbers = np.arange(1, height + 1, dtype=np.int32)
     columns = [_column(at, numbers, *collectors.pop(0).finish()) for at in range(len(collectors))]
@@ -121,7 +121,7 @@ class _PackedTexts(Sequence[Any]):
         self._starts = [0]
         self._unpacked = lru_cache(2)(lambda at: self._batches[at].split(self._JOINT))
 
-    def add(self, texts: Sequence[str]) -> None:
+    def add(self, texts: Sequence[Any]) -> None:
         self._batches.append(self._JOINT.join(texts))
         self._starts.append(len(self) + len(texts))
 

@@ -49,7 +49,7 @@ def read_study(
                     return Study(sources[0], *read_sheet(sheet, request, bool(request.cells)))
                 rater = sheet.name if len(paths) == 1 else path.stem
                 rater = f"{path} {sheet.name}".strip() if rater in frames else rater
-                frames[rater] = find_frame(sheet, request.book, request.named)
+                frames[rater] = per_rater.frame_of(sheet, request)
                 notes += [f"{rater}: {note}" for note in sheet.notes]
         except KappaError as error:
             error.args = (f"{path.name}: {error.args[0]}",)

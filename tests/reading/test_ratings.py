@@ -109,7 +109,6 @@ BINARY = [[0, 0], [1, 1], [1, 0]] * 3
     ("rows", "words"),
     [
         ([["ID", "R1", "R2"], *([n, n + 10.1, n + 10.4] for n in range(1, 9))], "item ids"),
-        ([["Ann", "Bo"], ["(0-1)", "(0-1)"], *BINARY], "both look like headings"),
         ([["Ann", "Bo"], ["grade", "grade"], *[["y", "n"]] * 5], "both look like headings"),
         ([["JB", "NA", "TK"], *[["y", "y", "n"], ["n", "n", "n"]] * 4], "could be headings"),
         ([[n, 30.1 - n, 30.4 - n] for n in range(1, 9)], "item ids"),
@@ -219,7 +218,7 @@ def test_what_only_looks_like_measurements_is_refused_until_confirmed(rows, word
     assert isinstance(FUNCTIONS["KAPPA_ICC"](rows, 2, "ratings"), float)
 
 
-@pytest.mark.parametrize("stray", ["NULL", 99, "k.A.", "ja."])
+@pytest.mark.parametrize("stray", ["NULL", 99, "k.A.", "н/д", "not rated"])
 def test_the_check_does_not_say_ok_to_a_lesser_doubt(stray):
     rows = [["ja", "ja"], ["nein", "nein"], ["ja", "nein"]] * 10
     assert CHECK(rows).startswith("OK")

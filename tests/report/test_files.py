@@ -80,6 +80,28 @@ ONE_READING = {
     "raters named like labels": [["id", "yes", "no"], *WIDE[1:]],
     "no heading over the ids": [["", 0, 1], *BINARY],
     "ids last, with a plain heading": [["Ann", "Bo", "Nr"], *([a, b, n] for n, a, b in BINARY)],
+    "a row of units": [WIDE[0], ["", "answer", "answer"], *WIDE[1:]],
+    "units in brackets": [["Ann", "Bo"], ["(yes or no)", "(yes or no)"], *PAIRS],
+    "a survey's rows of headings": [
+        ["Response ID", "Rater 1", "Rater 2"],
+        ["{recordId}", "{QID1}", "{QID2}"],
+        *WIDE[1:],
+    ],
+    "titres": [WIDE[0], *([n, f"1:{20 << a}", f"1:{20 << b}"] for n, a, b in BINARY)],
+    "Gleason scores": [
+        WIDE[0],
+        *([n, f"{3 + a}+{4 - a}", f"{3 + b}+{4 - b}"] for n, a, b in BINARY),
+    ],
+    "Turkish capitals": [
+        WIDE[0],
+        *(
+            [n, *((("hayır", "evet pozitif"), ("HAYIR", "EVET POZİTİF"))[n % 2][x] for x in pair)]  # noqa: RUF001
+            for n, *pair in BINARY
+        ),
+    ],
+    "totals with no heading": ",y,n,\ny,20,5,25\nn,10,15,25\n,30,20,50\n",
+    "a German pivot table": "Zeilenbeschriftungen,j,n,(Leer),Gesamtergebnis\nj,20,5,1,26\n"
+    "n,10,15,,25\n(Leer),2,,7,9\nGesamtergebnis,32,20,8,60\n",
     "repeated headings": [*WIDE[:20], WIDE[0], *WIDE[20:]],
     "totals below": [WIDE[0], *BINARY, ["Total", 25, 30]],
     "a column of remarks": [
@@ -118,9 +140,8 @@ REFUSED = {
     ),
     "a column that marks agreement": (
         [["Ann", "Bo", "ok"], *([a, b, "yes" if a == b else "no"] for a, b in PAIRS)],
-        "may be no rater",
+        "ok marks the agreement",
     ),
-    "a row of units": ([WIDE[0], ["", "answer", "answer"], *WIDE[1:]], "Rows 1 and 2"),
     "sums with no caption": ([WIDE[0], *BINARY, ["", 25, 30]], "sums of the others"),
     "ditto marks": (
         with_column("note", lambda row: '"' if row[0] in (3, 9) else "x"),
@@ -150,7 +171,7 @@ REFUSED = {
         with_column("Rater 3", lambda row: row[1][0]),
         "Only Rater 3 uses",
     ),
-    "two rows of headings": ([WIDE[0], ["number", "first", "second"], *WIDE[1:]], "Rows 1 and 2"),
+    "two rows of headings": ([WIDE[0], ["Probe", "first", "second"], *WIDE[1:]], "Rows 1 and 2"),
     "headings or an item": (
         [["A", "B"], ["A", "A"], ["B", "B"], ["B", "A"], ["A", "A"]],
         "could be headings or an item",

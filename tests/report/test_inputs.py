@@ -50,6 +50,8 @@ ASKED = {
     "missing_99.csv --raters coder1,coder2 --icc 2": [0.870949],
     "missing_dot.csv": [0.440233],
     "several_codes_in_cell.csv": [0.69697, 0.72973, 0.748744, 0.949749],
+    "several_codes_in_cell.csv --level 0.9": [0.672578],
+    "case_matters.csv": [0.5875],
     "paired_columns_no_headings.csv": CODES,
     "ticks_blank_means_no.csv": [0.615385],
     "uneven_rater_names.csv": [0.380456],

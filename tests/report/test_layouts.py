@@ -167,3 +167,99 @@ def test_thousands_of_ids_are_still_named_and_checked(tmp_path, extra):
             c for sheet in load_workbook(tmp_path / "out.xlsx") for row in sheet.values for c in row
         }
         assert "s4970 (row 4972)" in cells
+
+
+def answers(*arguments):
+    """The first analysis of each command that the question prints."""
+    return [analyses(*command[1:])[0] for command in commands_in(refusal(*arguments))]
+
+
+def test_files_are_not_joined_by_row_where_their_dates_or_titles_say_otherwise(tmp_path):
+    def files(name):
+        first, second = ([[name(n), label] for n, label in rows[1:]] for rows in (FIRST, SECOND))
+        both = {"a.csv": first, "b.csv": second[::-1]}
+        return [saved(tmp_path, [["Wann", "Urteil"], *both[each]], each) for each in both]
+
+    assert list(map(estimate, answers(*files(lambda n: f"10:{n:02}:00")))) == [0.4]
+    titles = files(lambda n: f"Studie {max(n, 2)}")
+    assert "but in other rows" in refusal(*titles, "--label=Urteil")
+    assert estimate(analyses(*files(lambda n: f"Studie {n}"))[0]) == 0.4
+
+
+def test_a_fact_about_the_item_is_not_taken_for_its_label(tmp_path):
+    rows = [[n, who, row[at], "ubs"[n % 3]] for n, *row in WIDE[1:] for at, who in enumerate("AB")]
+    path = saved(tmp_path, [["Sample", "Reader", "Befund", "Category"], *rows])
+    assert estimate(answers(path)[0]) == 0.4
+    path = saved(tmp_path, [["Sample", "Reader", "Result", "Material"], *rows])
+    assert 'Not taken as ratings: "Material".' in run_command("report", path).stdout
+
+
+def test_what_a_form_adds_about_each_rater_is_no_item(tmp_path):
+    about = [["Zeit", "Wer"], ["2026-03-01 10:00", "Ann"], ["2026-03-01 10:20", "Bo"]]
+    remarks = ["Bemerkung", "leicht", "zu lang"]
+    rows = zip(about, LAYOUTS["--layout=raters-in-rows"], remarks, strict=True)
+    [found] = analyses(
+        saved(tmp_path, [[*a, *b[1:], c] for a, b, c in rows]), "--layout=raters-in-rows"
+    )
+    assert (estimate(found), found["n"], found["raters"]) == (0.4, 50, ["Ann", "Bo"])
+
+
+def test_ids_are_left_out_of_counts_by_category(tmp_path):
+    _, *rows = LAYOUTS["--layout=counts"]
+    path = saved(tmp_path, [["Probe", "ja", "nein"], *([n // 2, *row] for n, *row in rows)])
+    assert estimate(analyses(path, "--layout=counts")[0], "fleiss") == pytest.approx(FLEISS)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "A * B Crosstabulation\nCount\n,,B,,Total\n,,no,yes,\nA,no,20,5,25\n,yes,10,15,25\n"
+        "Total,,30,20,50\n",
+        ",0,1\n0,20,5\n1,10,15\n",
+        "0,1\n20,5\n10,15\n",
+        ",PCR +,PCR -\nAntigen +,20,5\nAntigen -,10,15\n",
+    ],
+    ids=["SPSS", "R", "pandas", "unlike headings"],
+)
+def test_a_programs_table_gets_the_command_for_its_counts(tmp_path, table):
+    assert list(map(estimate, answers(saved(tmp_path, table)))) == [0.4]
+
+
+def test_no_command_matches_rows_to_columns_that_run_the_other_way(tmp_path):
+    assert not answers(saved(tmp_path, ",PCR +,PCR -\nAntigen -,10,15\nAntigen +,20,5\n"))
+
+
+def test_both_answers_to_headings_or_an_item_run(tmp_path):
+    found = answers(saved(tmp_path, [["vielleicht", "vielleicht"], *PAIRS]))
+    assert [each["n"] for each in found] == [51, 50]
+
+
+def test_raters_whose_headings_repeat_are_offered_code_by_code(tmp_path):
+    rows = [["rater1", "rater2"] * 2, *([a, b, a, a] for a, b in PAIRS)]
+    [command] = commands_in(refusal(saved(tmp_path, rows)))
+    assert list(map(estimate, analyses(*command[1:]))) == [0.4, 1]
+
+
+@pytest.mark.parametrize("row", [["Summe", "yes", "no"], ["Probe", "Befund", "Befund"]])
+def test_a_word_among_ids_with_a_prefix_is_asked_about(tmp_path, row):
+    rows = [WIDE[0], row, *([f"S{n:02}", a, b] for n, a, b in WIDE[1:])]
+    assert f'"{row[0]}" in cell A2 stands among' in refusal(saved(tmp_path, rows))
+
+
+def test_a_last_item_is_not_dropped_for_its_name_nor_a_summary_kept_for_its(tmp_path):
+    names = ["IgG", "IgA", "IgM", "IgD", "IgE", "CRP", "Lambda", "Kappa"]
+    rows = [[name, at % 3, at % 3 + (at == 7) + (at == 2) * -2] for at, name in enumerate(names)]
+    assert [each["n"] for each in answers(saved(tmp_path, [WIDE[0], *rows]))] == [7, 8]
+    rows = [[f"S{n}", 100 + n, 101 + n - n % 3] for n in range(10)]
+    assert "Row 12 could be" in refusal(
+        saved(tmp_path, [WIDE[0], *rows, ["VK", 4.7, 4.2]]), "--icc=2"
+    )
+
+
+def test_a_consensus_among_the_rows_is_no_rater(tmp_path):
+    rows = [
+        [n, who, label]
+        for n, a, b in WIDE[1:]
+        for who, label in (("Ann", a), ("Bo", b), ("Konsens", (a, b)[n % 2]))
+    ]
+    assert "Konsens always sides" in refusal(saved(tmp_path, [["item", "rater", "label"], *rows]))

@@ -10,7 +10,8 @@ from kappa_xl.core.errors import Question, Reading
 from kappa_xl.core.options import listed
 from kappa_xl.core.table import Codes
 from kappa_xl.reading.cells import error_in
-from kappa_xl.reading.coding import Codebook
+from kappa_xl.reading.coding import Codebook, Use
+from kappa_xl.reading.columns import SAMPLE_ROWS
 from kappa_xl.reading.evidence import words
 from kappa_xl.reading.evidence.ids import FEWEST_IDS
 from kappa_xl.reading.labels import is_text, label_key, spelling
@@ -18,20 +19,19 @@ from kappa_xl.reading.sheet import Sheet
 
 # Titles and remarks are looked for among this many rows at either end.
 MARGIN_ROWS = 30
-_SAMPLE_ROWS = 500
+_MOST_DECLARED = 60
 
 
-def heading_row(
+def heading_rows(
     whole: Sheet, filled: Codes, book: Codebook, named: Collection[str] | None
-) -> int | None:
-    """The position of the headings among the `filled` rows, or None if there are none.
+) -> Codes:
+    """Which of the `filled` rows hold the headings, and any units under them.
 
     `named` are the columns that the user asked for, or None where the user selected the raters.
     """
     if len(filled) < 2 or (named is None and type(whole.columns[0][filled[0]]) is float):
-        return None
-    sheet = whole.take(filled[:_SAMPLE_ROWS])
-    top = _Top(sheet, book)
+        return filled[:0]
+    top = _Top(whole.take(filled[:SAMPLE_ROWS]), book)
     wanted = {label_key(name) for name in named or ()}
     has_wanted = [row for row in top.positions if wanted and wanted <= set(top.rows[row])]
     # A single letter may be meant as a column's letter, and be a label too.
@@ -41,33 +41,43 @@ def heading_row(
         heading = 0
     if heading is None:
         if not (named or book.declared) and top.first_is_doubtful(is_selected=named is None):
-            raise _headings_or_item(sheet, 0)
-    elif top.has_rival(heading):
+            raise _headings_or_item(whole.take(filled), book, is_novel=False)
+        return filled[:0]
+    below = heading + 1
+    while top.explains(below, heading, is_certain=bool(by_name) or top.says_headings(heading)):
+        below += 1
+    if top.is_rival(below, heading):
         raise Question(
-            f"Rows {sheet.rows[heading]} and {sheet.rows[heading + 1]} both look like headings.",
+            f"Rows {whole.rows[filled[heading]]} and {whole.rows[filled[below]]} both look like "
+            "headings.",
             "Start the selection at the lower one; if it is an item, declare the categories.",
-            Reading("To start at the lower one", ("--range", whole.area(filled[heading + 1], -1))),
+            Reading("To start at the lower one", ("--range", whole.area(filled[below], -1))),
         )
-    elif not (has_wanted or book.declared) and top.could_be_an_item(heading):
-        raise _headings_or_item(sheet, heading)
-    return heading
+    if not (has_wanted or book.declared) and top.could_be_an_item(heading):
+        raise _headings_or_item(whole.take(filled[heading:]), book, is_novel=True)
+    return filled[heading:below]
 
 
-def _headings_or_item(sheet: Sheet, row: int) -> Question:
-    filled = [column for column in sheet.columns if column.filled[row]]
+def _headings_or_item(sheet: Sheet, book: Codebook, is_novel: bool) -> Question:
+    """About the first row. One whose texts occur nowhere else is an item only if declared so."""
+    filled = [column for column in sheet.columns if column.filled[0]]
     repeating = [column for column in filled if not column.is_unique]
     raters = repeating if repeating[1:] else filled
-    cells, letters = tuple(spelling(c[row]) for c in raters), tuple(c.letter for c in raters)
-    readings = {letters: "If it is an item", cells: "If it is headings"}
+    cells, letters = tuple(c.text(0) for c in raters), tuple(c.letter for c in raters)
+    as_headings = ("--raters", cells) if _all_differ(cells) else ("--range", sheet.area(1, -1))
+    readings = [Reading("If it is headings", as_headings)]
+    if not is_novel:
+        run = (f"{letters[0]}:{letters[-1]}",) if letters == cells else letters
+        readings.insert(0, Reading("If it is an item", ("--raters", run)))
+    elif book.use is Use.UNSAID and sum(column.distinct for column in raters) <= _MOST_DECLARED:
+        texts = {key: spelling(c.values[at]) for c in raters for at, key in c.keys.items()}
+        labels = tuple(texts[key] for key in sorted(texts) if key not in book.not_rated)
+        readings.insert(0, Reading("If it is an item", ("--categories", labels)))
     return Question(
-        f"Row {sheet.rows[row]} ({listed(cells)}) could be headings or an item.",
+        f"Row {sheet.rows[0]} ({listed(cells)}) could be headings or an item.",
         "If it is headings, leave it out or write them as Rater 1 and Rater 2; if it is an item, "
         "declare the categories.",
-        *(
-            Reading(meaning, ("--raters", names))
-            for names, meaning in readings.items()
-            if names[1:]
-        ),
+        *readings,
     )
 
 
@@ -137,23 +147,31 @@ class _Top:
         shares = [
             np.mean([key in self.rare for key in column[row + 1 :]]) for column in self.columns
         ]
-        return len(set(keys)) == 1 or bool(np.prod(np.maximum(shares, np.median(shares))) > 0.01)
+        usual = np.median([share for share in shares if share < 1] or shares)  # not of the ids
+        return len(set(keys)) == 1 or bool(np.prod(np.maximum(shares, usual)) > 0.04)
 
-    def has_rival(self, heading: int) -> bool:
-        """The next row could be the headings, or a second row of them with units."""
-        below = heading + 1
-        if below not in self.positions or not self.is_novel(below):
+    def _is_odd(self, row: int) -> bool:
+        is_single = row in self.positions and self.rows.count(self.rows[row]) == 1
+        return is_single and self.is_novel(row) and len(self.filled(row)) > 1
+
+    def explains(self, row: int, heading: int, is_certain: bool) -> bool:
+        """The row gives the headings' units, or repeats them in other words."""
+        if not (self._is_odd(row) and _all_differ(self.rows[heading])):
             return False
-        if self.rows.count(self.rows[below]) > 1:
-            return False
+        first, *ids = self.columns[0][row:]
+        lacks_id = not first and len(set(ids)) == len(ids) >= FEWEST_IDS
+        is_bracketed = all(key[0] in "([{" for key in self.filled(row)[-2:])
+        return is_bracketed or (is_certain and (lacks_id or words.names_items(first)))
+
+    def is_rival(self, below: int, heading: int) -> bool:
+        """The row could be the headings, or a second row of them."""
         keys = self.filled(below)
-        return len(keys) > 1 and (
+        return self._is_odd(below) and (
             len(keys) < len(self.filled(heading))
             or _all_differ(self.rows[below])
             or all(self.is_over_numbers(below, at) for at in range(len(self.columns)))
             or keys[0] in words.LABEL
             or (len(self.rows) > 20 and self.rare <= {*keys, *self.rows[heading]})
-            or keys[0][0] in "(["
         )
 
     def first_stands_out(self) -> bool:
@@ -163,6 +181,8 @@ class _Top:
             is_word = first in self.rare and any(map(str.isalpha, first))
             are_ids = len(set(rest)) == len(rest) >= FEWEST_IDS and "." not in "".join(rest)
             if is_word and self.is_over_numbers(0, at) and (are_ids or not has_labels):
+                return True
+            if is_word and words.is_just(first, words.RATER):
                 return True
             if are_ids and (first in words.ITEM | words.ID | words.RATER or (at, first) == (0, "")):
                 return True

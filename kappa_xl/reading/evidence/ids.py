@@ -1,6 +1,7 @@
 """Columns that name the items. As a rater, one would give a plausible wrong coefficient."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -14,6 +15,7 @@ from kappa_xl.reading.labels import NOT_RATED
 
 FEWEST_IDS = 5
 _MOST_SEARCHED = 50_000
+_DIGITS = re.compile(r"\d+")
 
 
 def holds_ids(column: Column, columns: Sequence[Column]) -> bool:
@@ -59,16 +61,13 @@ def doubts(raters: Sequence[Column]) -> Iterator[Question]:
 def words_among(others: Sequence[Column]) -> Iterator[Question]:
     """Among numbered items, a row that starts with a word may be a subtotal or an example."""
     for column in others[:1]:
-        if len(column) > _MOST_SEARCHED or 5 * np.count_nonzero(column.numbers >= 0) < 4 * len(
-            column.numbers
-        ):
+        if len(column) > _MOST_SEARCHED or 2 * column.distinct <= len(column):
             return
-        texts = [
-            at
-            for at, key in column.keys.items()
-            if key not in NOT_RATED and not re.search(r"\d", key)
-        ]
-        if texts and 2 * column.distinct > len(column):
+        [(shape, times)] = Counter(_DIGITS.sub("0", key) for key in column.labels).most_common(1)
+        if "0" not in shape or 5 * times < 4 * len(column.labels):
+            return
+        keys = column.keys.items()
+        if texts := [at for at, key in keys if key not in NOT_RATED and not _DIGITS.search(key)]:
             yield Question(
                 f"{quoted(column.values[texts[0]])} in {column.place_of(texts[0])} stands among "
                 "numbered items, so its row may be no item.",

@@ -1,7 +1,7 @@
 """Whether two columns could be two raters. Agreement only ever casts doubt: it picks no column."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from kappa_xl.reading.columns import Column
 MOST_GRADES = 11
 # In a small sample, this much passes for agreement although it is not significant.
 _FAIR = 0.35
+_GOOD = 0.6
 _MOST_COMPARED, _MOST_TABULATED = 8, 50
 _FEWEST_STACKED = 8
 
@@ -21,7 +22,9 @@ _FEWEST_STACKED = 8
 def share_labels(first: Column, second: Column) -> bool:
     """A fifth of each one's labels occur in the other, or their measurements overlap."""
     pair = (first, second)
-    if all(c.is_numeric and (c.distinct > MOST_GRADES or not c.is_whole) for c in pair):
+    if all(
+        c.is_measured or (c.is_whole and c.distinct > min(MOST_GRADES, len(c) / 2)) for c in pair
+    ):
         return bool(
             max(np.nanmin(c.numbers) for c in pair) <= min(np.nanmax(c.numbers) for c in pair)
         )
@@ -30,12 +33,16 @@ def share_labels(first: Column, second: Column) -> bool:
 
 
 def beats_chance(column: Column, others: Sequence[Column]) -> bool:
-    rest = [other for other in others if other is not column][:_MOST_COMPARED]
-    pairs = [found for other in rest if (found := _agreement(column, other))]
+    pairs = list(_agreements(column, others))
     if not pairs:
         return True  # nothing speaks against it
     agreement, items = np.mean(pairs, axis=0)
     return bool(agreement >= min(_FAIR, 2 / math.sqrt(items)))
+
+
+def agrees_well(column: Column, others: Sequence[Column]) -> bool:
+    """With at least one of the others."""
+    return any(agreement >= _GOOD for agreement, _ in _agreements(column, others))
 
 
 def stacks_raters(column: Column, rated: Sequence[Column]) -> bool:
@@ -50,11 +57,16 @@ def stacks_raters(column: Column, rated: Sequence[Column]) -> bool:
     return all(pair and pair[0] >= max(_FAIR, 2 / math.sqrt(pair[1])) for pair in pairs)
 
 
+def _agreements(column: Column, others: Sequence[Column]) -> Iterator[tuple[float, float]]:
+    rest = [other for other in others if other is not column][:_MOST_COMPARED]
+    return filter(None, (_agreement(column, other) for other in rest))
+
+
 def _agreement(first: Column, second: Column) -> tuple[float, float] | None:
     """Kappa, or for numbers their correlation if that is more, and on how many items."""
-    both = (first.labels != "") & (second.labels != "")
+    both = (first.hashes != hash("")) & (second.hashes != hash(""))
     n: float = int(both.sum())
-    labels, codes = np.unique([first.labels[both], second.labels[both]], return_inverse=True)
+    labels, codes = np.unique([first.hashes[both], second.hashes[both]], return_inverse=True)
     a, b = codes.reshape(2, int(n))
     if len(labels) > _MOST_TABULATED:
         agreement = float(np.mean(a == b))

@@ -14,7 +14,7 @@ from kappa_xl.reading.labels import label_key, spelling
 
 _JUST_TOTAL = re.compile(r"(grand\s+)?(total|sum)s?\s*(:|n|\(n\))?")
 # With fewer items, real counts may add up by chance.
-_FEWEST_COUNTED = 20
+_FEWEST_COUNTED = 10
 Headings = Sequence[object] | None
 
 
@@ -28,18 +28,9 @@ def without_totals(counts: Integers, down: Headings, across: Headings) -> Intege
         row = row or (down is None and holds_sums(counts))
         column = column or (across is None and holds_sums(counts.T))
     if not row and not column and min(rows, columns) > 2:
-        top, left = counts.sum(axis=1).argmax(), counts.sum(axis=0).argmax()
-        for i, j in dict.fromkeys([(rows - 1, columns - 1), (top, left)]):
-            moved = np.roll(counts, (rows - 1 - i, columns - 1 - j), axis=(0, 1))
-            is_last, misses = (i, j) == (rows - 1, columns - 1), _misses(moved)
-            if misses == 0 and is_last and down and across and counts[-1, -1] >= _FEWEST_COUNTED:
-                return counts[:-1, :-1]
-            if misses is not None:
-                raise InputError(
-                    f"Row {i + 1} and column {j + 1} of the counts {'nearly ' * bool(misses)}hold "
-                    "the sums of the others; if they are totals, check the counts and leave them "
-                    f"out, or else add headings with {quoted('kappa table:')} in the corner."
-                )
+        if down and across and counts[-1, -1] >= _FEWEST_COUNTED and _misses(counts) == 0:
+            return counts[:-1, :-1]
+        _refuse_sums(counts)
     return counts[: rows - row, : columns - column]
 
 
@@ -67,18 +58,52 @@ def _last_is_total(counts: Integers, headings: Headings, other_side: Headings, l
     return True
 
 
+def _refuse_sums(counts: Integers) -> None:
+    """They may be last, or where the counts are largest, or stand before percentages."""
+    rows, columns = counts.shape
+    top, left = counts.sum(axis=1).argmax(), counts.sum(axis=0).argmax()
+    arrangements = {
+        (rows, columns): counts,
+        (top + 1, left + 1): np.roll(counts, (-1 - top, -1 - left), axis=(0, 1)),
+    }
+    for (row, column), arranged in [
+        *arrangements.items(),
+        *[((rows - 1, columns - 1), counts[:-1, :-1])] * (min(rows, columns) > 3),
+    ]:
+        if (misses := _misses(arranged)) is not None:
+            raise InputError(
+                f"Row {row} and column {column} of the counts {'nearly ' * bool(misses)}hold the "
+                "sums of the others; if they are totals, check the counts and leave them out, or "
+                f"else add headings with {quoted('kappa table:')} in the corner."
+            )
+
+
 def _misses(counts: Integers) -> int | None:
     """How many of the last row's and column's sums are wrong, or None if they are no sums.
 
-    One mistyped count spoils two of them.
+    One mistyped count spoils two of them. An item in the wrong cell spoils four, but not by much.
     """
+    width = counts.shape[1]
     sums = np.concatenate([counts[:-1].sum(axis=0), counts[:, :-1].sum(axis=1)])
     stated = np.concatenate([counts[-1], counts[:, -1]])
     if counts[-1, -1] == 0:  # no grand total, but the margins must still agree
-        stated[[counts.shape[1] - 1, -1]] = sums[[-1, counts.shape[1] - 1]]
-    misses, hits = np.count_nonzero(sums != stated), np.count_nonzero((sums == stated) & (sums > 0))
-    is_large = max(stated[-1], sums[-1]) >= _FEWEST_COUNTED / 2
-    return int(misses) if hits > 3 and misses <= 2 * is_large else None
+        stated[[width - 1, -1]] = sums[[-1, width - 1]]
+    holds, total = sums == stated, max(stated[-1], sums[-1])
+    misses, is_large = int(np.count_nonzero(~holds)), total >= _FEWEST_COUNTED
+    hits, misfit = np.count_nonzero(holds & (sums > 0)), abs(sums - stated).sum()
+    is_exact_enough = hits > 3 and misses <= 2 * is_large
+    is_near = is_large and misfit <= total * (0.6 if hits > 1 else 0.2)
+    sides = np.split(holds & (sums >= _FEWEST_COUNTED), [width])
+    is_one_side = any(np.count_nonzero(~side) <= 1 for side in sides)
+    return misses if is_exact_enough or is_near or is_one_side else None
+
+
+def lie_apart(figures: Sequence[object], above: Floats) -> bool:
+    """They are far from the numbers above them, or are fractions under whole numbers."""
+    values = np.array([number_in(spelling(each).strip("% ")) for each in figures], dtype=np.float64)
+    least, most = np.nanmin(above), np.nanmax(above)
+    is_far = (np.maximum(least - values, values - most) > max(most - least, 4) / 2).all()
+    return bool(is_far or ((values % 1 > 0).any() and not (above % 1 > 0).any()))
 
 
 def summary_in(figures: Sequence[object], columns: Sequence[Column]) -> str | None:
@@ -92,6 +117,8 @@ def summary_in(figures: Sequence[object], columns: Sequence[Column]) -> str | No
         mean, margin = numbers.mean(), 0.5001 * 10.0 ** -len(text.partition(".")[2][:12])
         summaries = {"sum": numbers.sum(), "count": len(numbers), "mean": mean}
         summaries |= {"percentage": 100 * mean, "deviation": numbers.std(ddof=1)}
+        summaries |= {"relative deviation": 100 * summaries["deviation"] / (mean or np.nan)}
+        summaries |= {"median": np.median(numbers)}
         for name, value in summaries.items():
             found[name] = found.get(name, True) and abs(stated - value) <= margin
     return next((name for name, holds in found.items() if holds), None)

@@ -12,9 +12,12 @@ def _words(text: str) -> frozenset[str]:
 ID = _words("id nr number index row")
 ITEM = _words("item subject specimen sample case unit patient document doc task segment slide")
 RATER = _words(
-    "rater coder annotator judge reader observer reviewer worker grader assessor screener"
+    "rater coder annotator judge reader observer reviewer worker grader assessor screener "
+    "evaluator examiner scorer bewerter beurteiler kodierer évaluateur observateur codeur "
+    "evaluador observador avaliador valutatore beoordelaar эксперт 評価者 评估者 평가자"
 )
 LABEL = _words("label rating code score category grade result value class annotation answer")
+VERDICT = _words("consensus final gold truth key reference majority adjudicated adjudicator")
 COUNT = _words("count counts n freq frequency")
 
 

@@ -17,25 +17,8 @@ _MOST_TRIED = 30
 
 
 def doubts(frame: Frame, raters: Sequence[Column], naming: Sequence[object]) -> Iterator[Question]:
-    """Real items repeat a combination long before they have used them all."""
     others = [column for column in frame.columns if column not in raters][:_MOST_TRIED]
-    height, counts = len(frame.rows), []
-    for column in others:
-        says_count = words.is_just(column.heading, words.COUNT)
-        is_id = ids.is_run(column) or (words.names_items(column.heading) and not says_count)
-        if height < 3 or is_id or not (column.is_whole and column.numbers.min() >= 0):
-            continue
-        strata = [c for c in others if c is not column and not c.is_unique]
-        is_dense = height >= 0.3 * math.prod(c.distinct for c in (*raters, *strata))
-        are_labels = all(c.distinct <= max(height / 2, min(height - 2, 7)) for c in raters)
-        is_sparse = are_labels and (len(others) == 1 or _peaks_on_agreement(column, raters))
-        is_likely = is_dense or ((is_sparse or says_count) and len(strata) < 3)
-        are_pairs = are_labels and len(raters) == 2 and rows_differ(raters)
-        if column.numbers.max() > 1 and (
-            are_pairs or (is_likely and rows_differ([*raters, *strata]))
-        ):
-            counts.append(column)
-    if counts:
+    if counts := [column for column in others if _counts_items(column, raters, others)]:
         yield Question(
             f"No two rows have the same ratings, so {listed(c.name for c in counts)} may say how "
             "many items each row stands for.",
@@ -45,6 +28,47 @@ def doubts(frame: Frame, raters: Sequence[Column], naming: Sequence[object]) -> 
                 for column in counts * (len(counts) < 4)
             ),
         )
+
+
+def among_raters(columns: Sequence[Column]) -> Iterator[Question]:
+    """The last of the chosen columns may be the frequencies."""
+    *raters, last = columns
+    is_named = words.rater_named(last.heading)
+    if raters[1:] and not is_named and _counts_items(last, raters, [last]):
+        others = np.array([column.numbers for column in raters])
+        if not (others >= last.numbers.max() / 2).any():
+            yield Question(
+                f"No two rows have the same ratings, so {last.name} may say how many items each "
+                "row stands for.",
+                "Arrange those counts as a square table.",
+                *[
+                    Reading(
+                        "If it does",
+                        ("--raters", tuple(c.letter for c in raters), "--count", last.letter),
+                    )
+                ]
+                * bool(last.letter),
+            )
+
+
+def _counts_items(column: Column, raters: Sequence[Column], others: Sequence[Column]) -> bool:
+    """Real items repeat a combination long before they have used them all."""
+    height, says_count = len(column), words.is_just(column.heading, words.COUNT)
+    is_id = ids.is_run(column) or (words.names_items(column.heading) and not says_count)
+    if (
+        height < 3
+        or is_id
+        or not (column.is_whole and column.numbers.min() >= 0)
+        or column.numbers.max() < 2
+    ):
+        return False
+    strata = [c for c in others if c is not column and not c.is_unique]
+    is_dense = height >= 0.3 * math.prod(c.distinct for c in (*raters, *strata))
+    are_labels = all(c.distinct <= max(height / 2, min(height - 2, 7)) for c in raters)
+    is_sparse = are_labels and (len(others) == 1 or _peaks_on_agreement(column, raters))
+    is_likely = is_dense or ((is_sparse or says_count) and len(strata) < 3)
+    are_pairs = are_labels and len(raters) == 2 and rows_differ(raters)
+    return are_pairs or (is_likely and rows_differ([*raters, *strata]))
 
 
 def _peaks_on_agreement(column: Column, raters: Sequence[Column]) -> bool:

@@ -13,6 +13,7 @@ from kappa_xl.reading.coding import code_columns
 from kappa_xl.reading.columns import Column, rows_differ
 from kappa_xl.reading.datasets import Dataset, by_code, by_group, settled
 from kappa_xl.reading.evidence import labels, words
+from kappa_xl.reading.evidence.likeness import beats_chance
 from kappa_xl.reading.frame import Frame
 from kappa_xl.reading.layouts.raters import could_hold_ratings
 from kappa_xl.reading.request import Request
@@ -35,7 +36,21 @@ def by_headings(columns: Sequence[Column]) -> list[Column] | None:
     if len(others) == 2:
         items = items or [c for c in others if c not in rated and not c.is_unique]
         rated = rated or [column for column in others if column not in items]
-    return [*items, *raters, *rated] if len(items) == len(raters) == len(rated) == 1 else None
+    if not len(items) == len(raters) == len(rated) == 1:
+        return None
+    # A column headed "category" may be a fact about the item, beside the real ratings.
+    rivals = could_hold_ratings([c for c in others if c not in (*items, *rated)])
+    if rivals and not _is_rated(rated[0], items[0]) and any(_is_rated(c, items[0]) for c in rivals):
+        return None
+    return [*items, *raters, *rated]
+
+
+def _is_rated(column: Column, item: Column) -> bool:
+    """An item's values agree, but not always."""
+    rows = np.argsort(item.index, kind="stable")
+    again = np.flatnonzero(np.diff(item.index[rows]) == 0)
+    first, second = column.take(rows[again]), column.take(rows[again + 1])
+    return bool((first.index != second.index).any()) and beats_chance(first, [second])
 
 
 def readings(frame: Frame, columns: Sequence[Column]) -> list[Reading]:
@@ -99,7 +114,7 @@ def read(
             ratings = paired_ratings(
                 items[kept], raters[kept], codes[kept], len(item_rows), names, scale
             )
-            cautions = settled(labels.doubts(ratings, book), book, naming)
+            cautions = settled(labels.doubts(ratings, book, naming), book, naming)
             name = code or label.name
             whole = Dataset(
                 name, ratings, lambda at: item.text(item_rows[at]), name, cautions=cautions

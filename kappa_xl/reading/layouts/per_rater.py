@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -9,22 +10,36 @@ from kappa_xl.core.errors import InputError, Question, Reading
 from kappa_xl.core.options import listed, quoted
 from kappa_xl.core.table import Codes
 from kappa_xl.reading.columns import Column, Encoder, encode
-from kappa_xl.reading.datasets import Dataset, not_rated_notes, with_same
+from kappa_xl.reading.datasets import Dataset, not_rated_notes, settled, with_same
 from kappa_xl.reading.evidence.ids import holds_ids
-from kappa_xl.reading.frame import Frame
+from kappa_xl.reading.evidence.likeness import MOST_GRADES
+from kappa_xl.reading.frame import Frame, find_frame
 from kappa_xl.reading.labels import label_key
 from kappa_xl.reading.layouts import wide
 from kappa_xl.reading.layouts.raters import could_hold_ratings
 from kappa_xl.reading.request import Request
+from kappa_xl.reading.sheet import Sheet
+
+
+def frame_of(sheet: Sheet, request: Request) -> Frame:
+    try:
+        return find_frame(sheet, request.book, request.named)
+    except Question as question:  # here a column of ratings is named by --label
+        for at, (meaning, (option, names, *_)) in enumerate(question.readings):
+            if option == "--raters" and isinstance(names, tuple):
+                question.readings[at] = Reading(meaning, ("--label", names[-1]))
+        raise
 
 
 def read(frames: Mapping[str, Frame], request: Request) -> tuple[list[str], list[Dataset]]:
     """`frames` has each rater's, under the name of its file or sheet."""
     ids = _ids(frames, request)
+    codes = _codes(frames, ids, request)
     if ids:
         positions, item_names = _joined_by_id(dict(zip(frames, ids, strict=True)))
         notes = [f"Joined on {quoted(ids[0].name)}.", *_unmatched(frames, positions, item_names)]
     else:
+        settled(_other_orders(frames, codes), request.book)
         positions, item_names = _joined_by_row(frames)
         notes = ["There are no ids, so the ratings were joined row by row."]
     notes += [f"{name}: {note}" for name, frame in frames.items() for note in frame.notes[1:]]
@@ -34,7 +49,6 @@ def read(frames: Mapping[str, Frame], request: Request) -> tuple[list[str], list
         return [_aligned(column, name, at, len(item_names)) for name, column, at in parts]
 
     by = _agreed(joined(_in_each(frames, request.by)), request.by) if request.by else None
-    codes = _codes(frames, ids, request)
     rated = with_same([column for columns in codes for column in joined(columns)], request)
     datasets = []
     for at, columns in enumerate(codes):
@@ -117,6 +131,27 @@ def _joined_by_id(ids: Mapping[str, Column]) -> tuple[list[Codes], list[str]]:
         names |= dict(zip(keys, map(column.text, range(len(column))), strict=True))
         positions.append(items.index(keys))
     return positions, list(names.values())
+
+
+def _other_orders(frames: Mapping[str, Frame], codes: list[list[Column]]) -> Iterator[Question]:
+    """Dates, or titles of which a few repeat, pass for no ids but show that the rows differ."""
+    first, *others = frames.values()
+    unrated = {
+        column: [column.keys[at] for at in column.index.tolist()]
+        for frame in frames.values()
+        for column in frame.columns
+        if not (column.is_measured or any(column in code for code in codes))
+        and 2 * column.distinct >= len(column)
+        and column.distinct > MOST_GRADES * column.is_numeric
+    }
+    for own, theirs in product(first.columns, (c for frame in others for c in frame.columns)):
+        keys, their_keys = unrated.get(own, []), unrated.get(theirs, [])
+        if keys != their_keys and 2 * len(set(keys) & set(their_keys)) > own.distinct:
+            yield Question(
+                f"The raters have the same values in {quoted(own.name)}, but in other rows.",
+                "Give each rater one column of ids.",
+                Reading("To join on it", ("--item", *first.names([own]))),
+            )
 
 
 def _joined_by_row(frames: Mapping[str, Frame]) -> tuple[list[Codes], list[str]]:

@@ -5,15 +5,22 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple, TypeAlias
 
+from kappa_xl.core.errors import Question, Reading
 from kappa_xl.core.options import listed, quoted
 from kappa_xl.reading.columns import Column
 from kappa_xl.reading.evidence import words
 from kappa_xl.reading.evidence.ids import holds_ids
-from kappa_xl.reading.evidence.likeness import beats_chance, share_labels, stacks_raters
+from kappa_xl.reading.evidence.likeness import (
+    agrees_well,
+    beats_chance,
+    share_labels,
+    stacks_raters,
+)
 
 # The raters' columns of each code.
 Codes: TypeAlias = list[list[Column]]
 _MOST_LEFT_OUT_IN_TURN = 5
+_SEVERAL_CODES = "the columns that share labels may hold more than one code"
 
 
 class Proposal(NamedTuple):
@@ -80,6 +87,27 @@ def against_others(rated: Sequence[Column], others: Sequence[Column]) -> str | N
     return None
 
 
+def several_codes(columns: Sequence[Column]) -> Iterator[Question]:
+    """The headings pair up by code, and one code's columns do not agree with another's."""
+    if len(columns) > 3 and (proposal := _paired_by_name(columns)) and not proposal.doubt:
+        codes = proposal.readings[0]
+        if agrees_well(codes[0][0], codes[0]) and not beats_chance(codes[0][0], codes[1]):
+            options = (word for code in codes for word in ("--raters", tuple(c.name for c in code)))
+            yield Question(
+                f"{listed(code[0].name for code in codes)} seem to be ratings of different codes.",
+                "Select the raters of one code.",
+                Reading("For each code by itself", tuple(options)),
+            )
+
+
+def headed_apart(columns: Sequence[Column]) -> Iterator[Question]:
+    """By these headings, a report would not take all of the columns for the raters of one code."""
+    proposal = columns[2:] and (_paired_by_name(columns) or _of_one_stem(columns))
+    if proposal and (others := [c.name for c in columns if c not in proposal.readings[0][0]]):
+        cause = f"The headings set {listed(others)} apart from the other raters."
+        yield Question(cause, "Select only the raters of one code.", is_clear=False)
+
+
 def _linked(columns: Sequence[Column]) -> Codes:
     groups: Codes = []
     for column in columns:
@@ -105,7 +133,7 @@ def _paired_by_name(columns: Sequence[Column]) -> Proposal | None:
     first, second = fitting
     if _has_one_stem(first[0]) and not _has_one_stem(second[0]) and against_chance(second):
         return Proposal([first])
-    return Proposal(fitting, "the columns that share labels may hold more than one code")
+    return Proposal(fitting, _SEVERAL_CODES)
 
 
 def _grids(columns: Sequence[Column]) -> Iterator[Codes]:
@@ -140,14 +168,11 @@ def _of_one_stem(columns: Sequence[Column]) -> Proposal | None:
     tokens = [words.tokens(column.heading) for column in groups[0]]
     places = sum(len(set(place)) > 1 for place in zip(*tokens, strict=True))
     is_one_rater = not are_named(groups) and words.rater_named(groups[0][0].heading)
-    if (
-        len(groups) > 1
-        or is_one_rater
-        or len(set(tokens)) < len(tokens)
-        or (places > 1 and tokens[2:])
-    ):
-        return Proposal([groups], "the columns that share labels may hold more than one code")
-    return Proposal([groups])
+    readings, size = [groups], len(set(tokens))
+    if 1 < size < len(tokens) and tokens == tokens[:size] * (len(tokens) // size):
+        readings = [[groups[0][at : at + size] for at in range(0, len(tokens), size)]]
+    is_doubtful = groups[1:] or is_one_rater or size < len(tokens) or (places > 1 and tokens[2:])
+    return Proposal(readings, _SEVERAL_CODES if is_doubtful else None)
 
 
 def _unlike(columns: Sequence[Column], linked: Codes) -> Proposal:

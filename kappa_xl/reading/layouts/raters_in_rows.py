@@ -1,5 +1,6 @@
 """A row for each rater and a column for each item."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -7,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from kappa_xl.core.errors import InputError, Question, Reading
+from kappa_xl.core.options import listed
 from kappa_xl.reading.columns import Column, encode
 from kappa_xl.reading.evidence import words
 from kappa_xl.reading.evidence.likeness import MOST_GRADES, share_labels
@@ -49,23 +51,42 @@ def readings(frame: Frame, is_doubtful: bool) -> list[Reading]:
 
 def transposed(frame: Frame) -> Frame:
     """Its first column names the items."""
-    has_names = _holds_names(frame.columns)
-    if not has_names and len(frame.rows) > 2 and _numbers_rows(frame.columns[0]):
+    about = _about_raters(frame.columns)
+    if not about and len(frame.rows) > 2 and _numbers_rows(frame.columns[0]):
         raise InputError(
             "The first column runs 1, 2, 3, so it could be the raters or an item; "
             "start each row with its rater's name."
         )
-    items = frame.columns[has_names:]
+    raters = next((c for c in about if c.is_unique and not c.holds_dates), None)
+    items = [column for column in frame.columns if column not in about]
     check_extent(len(items), len(frame.rows))
     names = encode([column.name for column in items], "item")
     columns = [replace(names, heading="item", letter="A")]
     for row, number in enumerate(frame.rows):
         column = encode([item[row] for item in items], f"row {number}")
-        heading = frame.columns[0].text(row) if has_names else ""
+        heading = raters.text(row) if raters else ""
         place = partial(lambda row, at: items[at].place(row), row)
         columns.append(replace(column, heading=heading or column.name, place=place))
     notes = [*frame.notes, "Read with a row for each rater."]
+    notes += [f"Not taken as items: {listed(column.name for column in about)}."] * bool(about)
     return Frame(columns, np.arange(1, len(items) + 1), notes)
+
+
+def _about_raters(columns: Sequence[Column]) -> list[Column]:
+    """Their names, and what a form adds: time stamps, addresses and remarks."""
+    uses = Counter(key for column in columns for key in column.tally)
+    foreign = {
+        column
+        for column in columns
+        if column.distinct > 1
+        and not column.is_numeric
+        and {uses[key] for key in column.tally} == {1}
+    }
+    # On a large scale, the raters may each give an item a label that no other item has.
+    labels = {key for c in columns if not (c.is_numeric or c in foreign) for key in c.tally}
+    is_telling = len(labels) <= MOST_GRADES and 3 * len(foreign) < len(columns)
+    about = {*columns[: _holds_names(columns)], *(foreign if is_telling else ())}
+    return [column for column in columns if column in about or column.holds_dates]
 
 
 def _holds_names(columns: Sequence[Column]) -> bool:

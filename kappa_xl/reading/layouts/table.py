@@ -28,11 +28,12 @@ from kappa_xl.reading.cells import (
     pass_on_errors,
     trimmed,
 )
+from kappa_xl.reading.evidence.order import is_alphabetical
 from kappa_xl.reading.evidence.totals import holds_sums, without_totals
-from kappa_xl.reading.labels import BLANK, in_natural_order, label_key, scale_of, shown
+from kappa_xl.reading.labels import BLANK, NO_RATING, in_natural_order, label_key, scale_of, shown
 from kappa_xl.reading.layouts.table_cells import (
     OWN_CORNER,
-    PIVOT_CORNER,
+    PIVOT_CORNERS,
     Kind,
     Layout,
     check_bare_counts,
@@ -68,7 +69,11 @@ def read_count_table(selection: object, place: Place = in_selection) -> CountTab
     >>> read_count_table([["", "y", "n"], ["n", 10, 15], ["y", 20, 5]]).counts.tolist()
     [[15, 10], [5, 20]]
     """
-    grid = as_grid(selection)
+    return count_table(as_grid(selection), place, refuses_unrated=True)
+
+
+def count_table(grid: Grid, place: Place, *, refuses_unrated: bool) -> CountTable:
+    """A report keeps a category that may mean not rated, to ask about it."""
     rows, columns = filled_lines(grid)
     _check_extent(rows[-1] - rows[0] + 1, columns[-1] - columns[0] + 1)
     pass_on_errors(grid[: rows[-1] + 1], place)
@@ -91,12 +96,18 @@ def read_count_table(selection: object, place: Place = in_selection) -> CountTab
     down, across = down and down[: counts.shape[0]], across and across[: counts.shape[1]]
     if down and across:
         sides = (counts, _positions(down, "row"), _positions(across, "column"), down + across)
-        if corner == PIVOT_CORNER:
+        if corner in PIVOT_CORNERS:
             return _pivot(*sides)
         table = _by_name(*sides)
         # In tabular form a pivot table has no "Row Labels", but it still sorts its headings.
-        is_pivot = label_key(grid[rows[0]][columns[0]]).startswith(PIVOT_CAPTIONS)
-        return _pivot(*sides) if is_pivot else table
+        if label_key(grid[rows[0]][columns[0]]).startswith(PIVOT_CAPTIONS):
+            return _pivot(*sides)
+        if refuses_unrated and (unrated := _unrated(list(sides[1]))):
+            raise InputError(
+                f"The heading {listed(unrated)} may mean not rated; if it does, leave out that row "
+                "and column, and if it is a category, rename it."
+            )
+        return table
     _check_square(counts)
     headings = down or across
     if headings:
@@ -225,7 +236,15 @@ def _by_name(
             "both sides, or select the counts alone to match them by position."
         )
     check_size(len(rows))
-    return CountTable(counts[:, [columns[key] for key in rows]], tuple(labels[key] for key in rows))
+    counts = counts[:, [columns[key] for key in rows]]
+    return CountTable(
+        counts, tuple(labels[key] for key in rows), not is_alphabetical(list(rows), counts)
+    )
+
+
+def _unrated(keys: list[str]) -> set[str]:
+    """A pivot table's (blank) comes last, unless its rows were moved."""
+    return {key for key in keys if key == BLANK or (key == keys[-1] and NO_RATING.fullmatch(key))}
 
 
 def _pivot(
@@ -233,11 +252,12 @@ def _pivot(
 ) -> CountTable:
     """A pivot table leaves out the categories that a rater never used, and sorts the rest."""
     labels = _labels(headings)
-    labels.pop(BLANK, None)
+    unrated = _unrated(list(rows)) | _unrated(list(columns))
+    labels = {key: label for key, label in labels.items() if key not in unrated}
     if not labels:
         raise UndefinedError("The pivot table holds no rated items; check its fields.")
     check_size(len(labels))
-    for key in rows.keys() - columns.keys() - {BLANK}:
+    for key in rows.keys() - columns.keys() - unrated:
         # A pivot table with two row fields, or in another language, has totals under any name.
         if len(counts) > 2 and counts.any() and holds_sums(counts, rows[key]):
             raise InputError(

@@ -9,7 +9,12 @@ from kappa_xl.reading.cells import DATES, Grid, all_blank, is_blank, number_in, 
 from kappa_xl.reading.labels import label_key
 
 OWN_CORNER = "kappa table:"
-PIVOT_CORNER = "row labels"
+# What Excel writes there, in its commonest languages.
+PIVOT_CORNERS = frozenset(
+    {"row labels", "zeilenbeschriftungen", "étiquettes de lignes", "etiquetas de fila", "rijlabels"}
+    | {"etichette di riga", "rótulos de linha", "radetiketter", "etykiety wierszy", "行ラベル"}
+    | {"satir etiketleri", "названия строк", "行标签", "행 레이블"}
+)
 DASHES = frozenset("-\N{EN DASH}\N{EM DASH}\N{MINUS SIGN}")
 
 
@@ -64,7 +69,7 @@ def find_layout(grid: Grid, rows: list[int], columns: list[int]) -> Layout:
 
 
 def _is_known_corner(key: str) -> bool:
-    return key == PIVOT_CORNER or key.startswith(OWN_CORNER)
+    return key in PIVOT_CORNERS or key.startswith(OWN_CORNER)
 
 
 def _with_heading_row(grid: Grid, rows: list[int], columns: list[int]) -> Layout | None:
@@ -75,6 +80,15 @@ def _with_heading_row(grid: Grid, rows: list[int], columns: list[int]) -> Layout
         corner, *rest = _kinds(grid[row], used)
         if corner is Kind.NUMBER or not rest:
             return None
+        down = {label_key(grid[i][used[0]]) for i in below[1:]}
+        # Totals may have no heading.
+        if (
+            rest[2:]
+            and rest[-1] is Kind.BLANK
+            and set(rest[:-1]) == {Kind.WORD}
+            and down >= {label_key(grid[row][j]) for j in used[1:-1]}
+        ):
+            return _under_headings(grid, below, used, has_corner=True)
         if Kind.BLANK in rest:
             if corner is not Kind.WORD and Kind.NUMBER in rest and Kind.WORD not in rest:
                 return None  # counts, not a caption

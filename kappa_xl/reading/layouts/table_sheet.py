@@ -1,20 +1,23 @@
 """Whether a sheet holds a table of counts, not a list of ratings."""
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, takewhile
 
 import numpy as np
 
+from kappa_xl.core.cohen import cohen_kappa
 from kappa_xl.core.errors import InputError, KappaError, Question, Reading
 from kappa_xl.core.options import listed
 from kappa_xl.core.table import MAX_CATEGORIES, Codes, CountTable
 from kappa_xl.reading.cells import Grid, all_blank
 from kappa_xl.reading.coding import Codebook
+from kappa_xl.reading.evidence.labels import may_mean_not_rated
 from kappa_xl.reading.labels import NOT_RATED, is_text, label_key, scale_of, spelling
-from kappa_xl.reading.layouts.table import MARGIN, read_count_table
+from kappa_xl.reading.layouts.table import MARGIN, count_table, read_count_table
 from kappa_xl.reading.layouts.table_cells import (
-    PIVOT_CORNER,
+    PIVOT_CORNERS,
     Kind,
     filled_lines,
     find_layout,
@@ -24,6 +27,7 @@ from kappa_xl.reading.sheet import Sheet
 
 # Totals on one side make a table one row or column longer.
 _NEARLY_SQUARE = 1
+_MOST_CAPTIONS = 5
 _MOST_SEARCHED = 20_000
 
 
@@ -60,23 +64,46 @@ def table_in(sheet: Sheet, layout: str | None, *, is_selected: bool) -> CountTab
     sheet = sheet.take(np.arange(rows[-1] + 1)) if is_selected else _cropped(sheet, rows)
     grid = sheet.grid()
     if layout is None and not _is_table(grid, sheet.columns[-1].letter):
+        if areas and len(rows) <= width + _MOST_CAPTIONS:
+            raise Question(
+                f"The cells {areas[0]} look like a table of counts.",
+                "Select them alone.",
+                *tables,
+                hint="If these are raw ratings, add --layout ratings.",
+            )
         return None
     try:
-        return read_count_table(grid, sheet.place)
+        return count_table(grid, sheet.place, refuses_unrated=False)
     except KappaError as error:
         raise Question(
             f"{error} It was read as a table of counts.",
             "For raw ratings, select more items under a row of headings.",
-            *(each for each in tables if each.options[1] != sheet.area(0, -1)),
+            *([each for each in tables if each.options[1] != sheet.area(0, -1)] or _bare(sheet)),
             hint="To read the counts alone, give --range with their cells.\n"
             "If these are raw ratings, add --layout ratings.",
         ) from error
 
 
+def _bare(sheet: Sheet) -> list[Reading]:
+    """The square under a row of headings, and beside any column of them."""
+    size = len(sheet.rows) - 1
+    inner = replace(sheet, columns=sheet.columns[-size:]).take(np.arange(1, size + 1))
+    has_corner = len(sheet.columns) == size + 1 and kind_of(sheet.columns[0][0]) is not Kind.NUMBER
+    with suppress(KappaError):
+        if (has_corner or len(sheet.columns) == size) and cohen_kappa(
+            read_count_table(inner.grid())
+        ).estimate > 0:
+            meaning = f"If the counts are {inner.area(0, -1)}, in one order down and across"
+            return [Reading(meaning, ("--range", inner.area(0, -1)))]
+    return []
+
+
 def in_declared_order(table: CountTable, book: Codebook) -> CountTable:
     """Arrange a table by the declared categories, or name its categories if it has no headings."""
     names = [spelling(label) for label in table.labels or ()]
-    rated = [at for at, name in enumerate(names) if label_key(name) not in book.not_rated]
+    doubtful = [name for name in may_mean_not_rated(names) if label_key(name) not in book.declared]
+    unrated = {*book.not_rated, *map(label_key, doubtful)}
+    rated = [at for at, name in enumerate(names) if label_key(name) not in unrated]
     if len(rated) < len(names) and not book.declared:
         raise Question(
             f"The table's {listed(set(names) - {names[at] for at in rated})} may mean not rated.",
@@ -147,7 +174,7 @@ def _is_table(grid: Grid, last_column: str) -> bool:
         across = {label_key(grid[top][column]) for column in layout.columns}
         down = [label_key(grid[row][left]) for row in layout.rows]
         matched = len(across.intersection(down) - {""})
-        is_pivot = label_key(grid[top][left]) == PIVOT_CORNER
+        is_pivot = label_key(grid[top][left]) in PIVOT_CORNERS
         if numbers and (is_pivot or (matched >= 2 and 2 * matched > len(down))):
             return True
     height, width = len(body), len(layout.columns)

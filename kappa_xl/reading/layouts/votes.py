@@ -12,6 +12,7 @@ from kappa_xl.core.table import Codes, is_plain_count
 from kappa_xl.reading.coding import Codebook
 from kappa_xl.reading.columns import Column
 from kappa_xl.reading.evidence import words
+from kappa_xl.reading.evidence.ids import FEWEST_IDS
 from kappa_xl.reading.evidence.totals import holds_sums
 from kappa_xl.reading.labels import label_key, scale_of
 from kappa_xl.reading.layouts.table import count_in
@@ -43,6 +44,19 @@ def doubts(columns: Sequence[Column]) -> Iterator[Question]:
         )
 
 
+def stray_column(columns: Sequence[Column]) -> Column | None:
+    """One that counts no raters, such as ids: without it, the rows add up more alike."""
+    votes = np.nan_to_num([column.numbers for column in columns])
+    sums = votes.sum(axis=0)
+    for column, own in zip(columns, votes, strict=True) if len(columns) > 2 < len(sums) else ():
+        is_sorted = len(own) >= FEWEST_IDS and (np.diff(own) > 0).all()
+        is_id = is_sorted or words.names_items(column.heading)
+        is_telling = is_id or (column.distinct > 2 and not np.ptp(sums - own))
+        if is_telling and (sums - own).var() < sums.var() and not holds_sums(votes):
+            return column
+    return None
+
+
 def counts_in(column: Column) -> Codes:
     counts = np.zeros(len(column.values), dtype=np.int64)
     for at in np.flatnonzero(column.uses).tolist():
@@ -57,6 +71,8 @@ def counts_in(column: Column) -> Codes:
 
 def read(columns: Sequence[Column], book: Codebook) -> Ratings:
     """The categories are in the order of the columns, unless they are declared."""
+    if not book.declared and (stray := stray_column(columns)):
+        raise InputError(f"{stray.name} looks like ids, not counts of raters; leave it out.")
     votes = np.array([counts_in(column) for column in columns]).T
     names: list[object] = [column.heading for column in columns]
     if not any(names) and len(columns) > 2 and (np.diff(votes[0]) == 1).all():

@@ -8,7 +8,8 @@ from kappa_xl.reading.coding import Codebook, ratings_from_columns
 from kappa_xl.reading.columns import Column
 from kappa_xl.reading.datasets import Dataset, by_code, by_group, settled
 from kappa_xl.reading.evidence import ids, labels, strangers, words
-from kappa_xl.reading.layouts import raters_in_rows, votes
+from kappa_xl.reading.layouts import frequencies, raters_in_rows, votes
+from kappa_xl.reading.layouts.raters import headed_apart, several_codes
 from kappa_xl.reading.request import Request
 
 _MOST_NAMED = 6
@@ -21,15 +22,18 @@ def layout_doubts(
     if not is_turned:
         yield from raters_in_rows.doubts(raters)
     if not book.declared:
+        yield from frequencies.among_raters(raters)
         yield from ids.doubts(raters)
         yield from votes.doubts(raters)
         yield from strangers.doubts(raters)
+        yield from several_codes(raters)
 
 
 def read_selected(raters: Sequence[Column], book: Codebook) -> tuple[Ratings, list[str]]:
     """The ratings of a worksheet's range, and the cautions about them."""
     ratings = ratings_from_columns(raters, book)
-    return ratings, settled([*layout_doubts(raters, book), *labels.doubts(ratings, book)], book)
+    doubts = [*layout_doubts(raters, book), *labels.doubts(ratings, book), *headed_apart(raters)]
+    return ratings, settled(doubts, book)
 
 
 def read(
@@ -49,7 +53,7 @@ def read(
     shared = words.shared_code(headings) if is_one_of_many or words.name_raters(headings) else ""
     for code, columns, book in by_code(raters, request):
         ratings = ratings_from_columns(columns, book)
-        found = [*cautions, *settled(labels.doubts(ratings, book), book, naming)]
+        found = [*cautions, *settled(labels.doubts(ratings, book, naming), book, naming)]
         found += [
             f"{n} has no rating on a used item, and is left out."
             for n in names

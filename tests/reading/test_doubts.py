@@ -1,0 +1,175 @@
+"""Selected cells that would give a plausible wrong figure, and ordinary ones like them."""
+
+from random import Random
+from statistics import mean, stdev
+
+import pytest
+
+from kappa_xl.catalogue import FUNCTIONS
+from tests.report.support import PAIRS
+
+KAPPA, WEIGHTED, CHECK_TABLE = (FUNCTIONS[f"KAPPA{end}"] for end in ("", "_WEIGHTED", "_CHECK"))
+FLEISS, ICC, CHECK = (FUNCTIONS[f"KAPPA_{end}"] for end in ("FLEISS", "ICC", "CHECK_RATINGS"))
+# For the grant proposals po is 0.7, and the pooled share of yes is 0.55.
+RIGHT = pytest.approx((0.7 - 0.505) / (1 - 0.505))
+random = Random(3)
+WORDS = random.sample([list(pair) for pair in PAIRS], 50)
+BITS = [[int(label == "yes") for label in pair] for pair in WORDS]
+# Made-up blood pressures.
+PRESSURES = [
+    [at + random.randint(-6, 6) for _ in "ab"] for at in random.choices(range(100, 170), k=30)
+]
+RATERS, NAMES = ["Rater 1", "Rater 2"], ["Ann", "Bo"]
+
+
+def beside(rows, headings, heading, make):
+    return [[*headings, heading], *([*row, make(row)] for row in rows)]
+
+
+def below(rows, *summaries):
+    return [NAMES, *rows, *([make(each) for each in zip(*rows, strict=True)] for make in summaries)]
+
+
+MISLEADING = {
+    "agreed or not": (
+        beside(WORDS, NAMES, "Gleich", lambda row: "yes" if row[0] == row[1] else "no"),
+        "marks the agreement",
+    ),
+    "a consensus": (beside(WORDS, RATERS, "Consensus", max), "as a consensus does"),
+    "a mean and more": (
+        [[*NAMES, "Mittel", "s"], *([*row, mean(row), stdev(row)] for row in PRESSURES)],
+        "Mittel is the mean",
+    ),
+    "a deviation": (beside(PRESSURES, NAMES, "s", stdev), "s is the deviation"),
+    "ages": (
+        beside(PRESSURES, NAMES, "Alter", lambda _: random.randint(20, 105)),
+        "Alter is not headed as a rater",
+    ),
+    "ids that repeat": (
+        [[at // 2, *row] for at, row in enumerate(PRESSURES)],
+        "column 1 is not headed as a rater",
+    ),
+    "n, mean and SD below": (below(PRESSURES, len, mean, stdev), "holds the counts"),
+    "SD below": (below(PRESSURES, lambda each: round(stdev(each), 1)), "holds the deviations"),
+    "percentages below": (below(BITS, lambda each: 100 * mean(each)), "holds the percentages"),
+    "years for headings": ([[2019, 2023], *PRESSURES], "look like headings"),
+    "frequencies": (
+        [[*NAMES, "Anzahl"], [1, 1, 20], [1, 0, 5], [0, 1, 10], [0, 0, 15]],
+        "how many items each row stands for",
+    ),
+    "two codes": (
+        [
+            ["tone_r1", "tone_r2", "topic_r1", "topic_r2"],
+            *([at % 2, at % 2, at // 2 % 2, at // 2 % 2] for at in range(20)),
+        ],
+        "different codes",
+    ),
+    "thousands": (
+        [
+            [10 * a / 1000 if a > 120 else 8 * a for a in row]
+            for row in [[121.3, 122.7], [130.1, 129.9], *[[at, at + 1] for at in range(100, 110)]]
+        ],
+        "thousands",
+    ),
+    "a heading on one side": (
+        [[a, b] for a, (_, b) in zip(["Rater 1", *(a for a, _ in WORDS)], WORDS, strict=False)],
+        "looks like a heading",
+    ),
+    **{
+        spelling: ([*WORDS, ["yes", spelling], [spelling, "no"]], "would count as two categories")
+        for spelling in ("yés", "y-es", "yes.", "**yes**", "<b>yes</b>", "\x1b[31myes\x1b[0m")
+    },
+}
+
+
+@pytest.mark.parametrize("case", MISLEADING)
+def test_an_error_that_the_check_explains(case):
+    rows, words = MISLEADING[case]
+    assert (FLEISS(rows), ICC(rows)) == ("#VALUE!", "#VALUE!")
+    assert words in CHECK(rows)
+
+
+DOUBTFUL = {
+    "letters for headings": (
+        [["A", "B"], *[list("AA"), list("BB"), list("BA")] * 5],
+        "may be headings",
+    ),
+    "numbers for headings": ([[1, 2], *BITS], "look like headings"),
+    "the higher of the two": (beside(BITS, RATERS, "Max", max), "Max"),
+    "initials": ([*WORDS, ["y", "yes"], ["no", "y"]], "would count as two categories"),
+    "genotypes": ([["DD", "Dd"], *[["Dd", "Dd"], ["DD", "DD"], ["-", "-"]] * 4], "as one category"),
+}
+
+
+@pytest.mark.parametrize("case", DOUBTFUL)
+def test_a_figure_but_no_ok(case):
+    rows, words = DOUBTFUL[case]
+    assert isinstance(FLEISS(rows), float)
+    assert CHECK(rows).startswith("Check this first.")
+    assert words in CHECK(rows)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [NAMES, *WORDS[:20], NAMES, *WORDS[20:]],
+        [NAMES, *WORDS, ["Kappa", 0.4]],
+        [NAMES, ["(0-1)", "(0-1)"], *BITS],
+    ],
+    ids=["repeated headings", "a result", "units"],
+)
+def test_a_range_leaves_out_what_a_report_does(rows):
+    assert FLEISS(rows) == RIGHT
+
+
+@pytest.mark.parametrize("labels", [("3+4", "4+3"), ("4a", "4b"), ("A", "A*"), ("I", "III")])
+def test_ordinary_labels_raise_no_doubt(labels):
+    rows = [[labels[bit] for bit in row] for row in BITS] + [[n, n] for n in (1, 2, 3, 5)] * 3
+    rows = rows if labels[0] == "4a" else rows[:50]
+    assert CHECK(rows).startswith("OK")
+
+
+def test_ids_are_no_counts_of_raters():
+    rows = [[at, row.count("yes"), row.count("no")] for at, row in enumerate(WORDS)]
+    assert FLEISS([row[1:] for row in rows], None, None, "counts") == RIGHT
+    assert "column 1 looks like ids" in CHECK(rows, None, None, None, "counts")
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        [[None, "p", "q", "Summe"], ["p", 20, 6, 25], ["q", 9, 15, 25], ["Summe", 30, 20, 50]],
+        [[20, 10, 25], [5, 15, 25], [30, 20, 50]],
+        [[20, 5, 25], [10, 15, 25], [None, None, 50]],
+        [[0, 20, 5], [1, 10, 15], [None, 30, 20]],
+        [[20, 5, 25, 50], [10, 15, 25, 50], [30, 20, 50, 100], [60, 40, 100, None]],
+    ],
+    ids=["an item in the wrong cell", "two swapped", "one side", "beside codes", "and percentages"],
+)
+def test_spoiled_totals_are_no_category(table):
+    assert KAPPA(table) == "#VALUE!"
+    assert "the sums of the others" in CHECK_TABLE(table)
+
+
+@pytest.mark.parametrize("heading", ["(blank)", "(Leer)", "(en blanco)", "<NA>"])
+def test_a_programs_word_for_not_rated_is_no_category(heading):
+    table = [["y", 20, 5, 1], ["n", 10, 15, 0], [heading, 0, 2, 7]]
+    assert "may mean not rated" in CHECK_TABLE([["Ann", "y", "n", heading], *table])
+    assert KAPPA([["Étiquettes de lignes", "y", "n", heading], *table]) == 0.4
+
+
+def test_weights_do_not_follow_the_alphabet():
+    counts = {"low": [20, 5, 1], "mid": [4, 15, 6], "high": [1, 5, 18]}
+
+    def table(order, names=None):
+        places = [list(counts).index(key) for key in order]
+        rows = ([counts[key][at] for at in places] for key in order)
+        names = names or order
+        return [["Ann", *names], *([name, *row] for name, row in zip(names, rows, strict=True))]
+
+    right = pytest.approx(0.64)  # 1 - (24 / 75) / (5000 / 5625)
+    assert WEIGHTED(table(list(counts)), "linear") == right
+    assert WEIGHTED(table(list(counts), ["mild", "moderate", "severe"]), "linear") == right
+    for unordered in (table(sorted(counts)), table(["low", "high", "mid"], [1, 10, 2])):
+        assert "Weights need an order" in CHECK_TABLE(unordered, "linear")
+        assert KAPPA(unordered) == pytest.approx(0.56)  # (53 - 25) / (75 - 25)
