@@ -7,21 +7,17 @@ from itertools import accumulate
 
 import numpy as np
 
-from kappa_xl.core.errors import InputError, Question, Reading
+from kappa_xl.core.errors import InputError
 from kappa_xl.core.options import listed, quoted
 from kappa_xl.core.table import Codes
 from kappa_xl.reading.cells import trimmed
 from kappa_xl.reading.coding import Codebook
 from kappa_xl.reading.columns import Column
-from kappa_xl.reading.evidence.headings import MARGIN_ROWS, heading_rows
-from kappa_xl.reading.evidence.totals import lie_apart, summary_in
-from kappa_xl.reading.labels import is_text, label_key, spelling
+from kappa_xl.reading.evidence.headings import MARGIN_ROWS, heading_rows, repeats_of
+from kappa_xl.reading.evidence.summaries import footer_in
+from kappa_xl.reading.labels import label_key, spelling
 from kappa_xl.reading.sheet import Sheet
 
-_SUMMARY = re.compile(
-    r"((grand )?total|sum|mean|average|median|sd|count|kappa|agreement)s?\b(?![ _-]*[0-9]):?|%"
-)
-_REMARK = re.compile(r"^[#*]|:|\s.*\s")
 _PLAIN_HEADING = re.compile(r"\w[\w .-]{0,29}")
 
 
@@ -92,10 +88,8 @@ def find_frame(sheet: Sheet, book: Codebook, named: Collection[str]) -> Frame:
     headings, top = heading_rows(sheet, filled[start:], book, named), 0
     notes, names = ["There is no row of headings."], [""] * len(sheet.columns)
     if headings.size:
-        top, names = (
-            int(sheet.rows[headings[-1]]),
-            _headings(sheet, filled[: filled.searchsorted(headings[0]) + 1]),
-        )
+        top = int(sheet.rows[headings[-1]])
+        names = _headings(sheet, filled[: filled.searchsorted(headings[0]) + 1])
         notes = [f"The headings are in {_row_numbers(sheet.rows[headings])}."]
     rows, left_out = item_rows(sheet, filled[start:], headings, book)
     if not rows.size:
@@ -121,9 +115,9 @@ def item_rows(
 ) -> tuple[Codes, list[str]]:
     """The filled rows that are items, and notes on the others under the headings."""
     rows = filled[filled.searchsorted(headings[-1]) + 1 :] if headings.size else filled
-    repeats = _repeats(sheet, headings[0], rows) if headings.size else headings
+    repeats = repeats_of(sheet, headings[0], rows) if headings.size else headings
     rows = np.setdiff1d(rows, repeats, assume_unique=True) if repeats.size else rows
-    footer = _footer(sheet, rows, book)
+    footer = footer_in(sheet, rows, book)
     left_out = {"repeated headings": repeats, "totals or remarks": rows[footer]}
     notes = [
         f"Left out as {what}: {_row_numbers(sheet.rows[some])}."
@@ -140,89 +134,6 @@ def _headings(sheet: Sheet, rows: Codes) -> list[str]:
         return names
     captions: Iterable[str] = accumulate(above[0], lambda last, caption: caption or last)
     return [f"{caption} {name}".strip() for caption, name in zip(captions, names, strict=True)]
-
-
-def _repeats(sheet: Sheet, heading: int, repeats: Codes) -> Codes:
-    """Those of the rows that are its copies: lists pasted together repeat their headings."""
-    for column in sheet.columns:
-        repeats = repeats[column.index[repeats] == column.index[heading]]
-
-    def is_only_a_heading(column: Column) -> bool:
-        key = label_key(column[heading])
-        others = (other for other in sheet.columns if other is not column)
-        return (
-            len(key) > 1
-            and is_text(key)
-            and column.uses[column.index[heading]] == len(repeats) + 1
-            and not any(column[heading] in other.values for other in others)
-        )
-
-    # Under raters named A and B, a row of the labels A and B is a disagreement.
-    return repeats if repeats.size and any(map(is_only_a_heading, sheet.columns)) else repeats[:0]
-
-
-def _footer(sheet: Sheet, rows: Codes, book: Codebook) -> list[int]:
-    end = len(rows)
-    while end > max(len(rows) - MARGIN_ROWS, 2) and _has_caption(sheet, rows[end - 1], rows[0]):
-        end -= 1
-    if end == len(rows):
-        return []
-    body, is_set_apart = sheet.take(rows[:end]), False
-    footer: list[int] = []
-    for at in range(end, len(rows)):
-        is_set_apart |= rows[at] - rows[at - 1] > rows[1] - rows[0]
-        verdict = _is_footer(sheet, rows[at], body, is_set_apart or bool(footer))
-        if verdict is None and not book.is_confirmed:
-            raise Question(
-                f"Row {sheet.rows[rows[at]]} could be an item or a summary of the rows above.",
-                "Leave it out, or give it an id like theirs.",
-                Reading("To end above it", ("--range", sheet.area(0, rows[at - 1]))),
-                Reading("If it is an item", ("--layout", "ratings")),
-            )
-        footer += [at] * bool(verdict)
-    return footer
-
-
-def _has_caption(sheet: Sheet, row: int, first_item: int) -> bool:
-    """Whether a row starts with a text that is neither a label nor an id like the others."""
-    column = next(column for column in sheet.columns if column.filled[row])
-    caption, model = label_key(column[row]), label_key(column[first_item])
-    is_grade = len(caption) <= 3 and caption[:1].isdigit()  # such as 4a or 3+
-    if is_grade or not (is_text(caption) and column.is_alone(row)):
-        return False
-    is_like_an_id = is_text(model) and _has_digit(caption) == _has_digit(model)
-    return not (is_like_an_id and column.is_alone(first_item)) or bool(_SUMMARY.match(caption))
-
-
-def _is_footer(sheet: Sheet, row: int, body: Sheet, is_set_apart: bool) -> bool | None:
-    """Whether a row with a caption is a remark or a summary, or None if that is in doubt."""
-    first, *rest = (at for at, column in enumerate(sheet.columns) if column.filled[row])
-    caption, figures = label_key(sheet.columns[first][row]), [sheet.columns[at][row] for at in rest]
-    if not rest:
-        return first == 0 and bool(is_set_apart or _REMARK.search(caption))
-    if not all(_has_digit(spelling(figure)) for figure in figures):
-        return False  # "Total" can be a label too
-    columns = [body.columns[at] for at in rest]
-    is_new = not any(body.columns[at].uses[sheet.columns[at].index[row]] for at in rest)
-    is_off_the_scale = is_new and all(2 * column.distinct <= len(column) for column in columns)
-    is_among_words = is_off_the_scale and not any(
-        map(_has_digit, (k for c in columns for k in c.tally))
-    )
-    is_apart = is_off_the_scale or (
-        all(column.is_numeric for column in columns)
-        and lie_apart(figures, np.array([column.numbers for column in columns]))
-    )
-    # A word alone is not enough: kappa is an analyte too, and SD a state.
-    says_so = bool(_SUMMARY.fullmatch(caption) or (is_new and _SUMMARY.match(caption)))
-    summary = summary_in(figures, columns) if is_new or is_apart or says_so else None
-    is_exact = summary == "sum" or (summary and (is_apart or "." in spelling(figures[0])))
-    if is_exact or is_among_words or (says_so and (summary or is_apart or not rest[1:])):
-        return True
-    return None if says_so or summary or is_apart or is_set_apart else False
-
-
-def _has_digit(text: str) -> bool:
-    return any(map(str.isdigit, text))
 
 
 def _row_numbers(numbers: Codes) -> str:

@@ -41,6 +41,8 @@ def spelling(cell: object) -> str:
 
 def label_key(cell: object) -> str:
     """Equal for cells that name one category: 1, "1.0" and TRUE, or "Cost" and "cost "."""
+    if type(cell) is float and 1e-4 < abs(cell) < 1e14:
+        return f"{cell:.15g}"  # as below, but there may be many
     text = trimmed(spelling(cell)).casefold()
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).translate(_LOOK_ALIKES)

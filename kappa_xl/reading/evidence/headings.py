@@ -1,19 +1,20 @@
 """Which row of a list holds its headings. Taken for an item, that row would change the result."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from string import ascii_lowercase
 
 import numpy as np
 
 from kappa_xl.core.errors import Question, Reading
-from kappa_xl.core.options import listed
+from kappa_xl.core.options import listed, quoted
 from kappa_xl.core.table import Codes
 from kappa_xl.reading.cells import error_in
 from kappa_xl.reading.coding import Codebook, Use
-from kappa_xl.reading.columns import SAMPLE_ROWS
+from kappa_xl.reading.columns import SAMPLE_ROWS, Column
 from kappa_xl.reading.evidence import words
 from kappa_xl.reading.evidence.ids import FEWEST_IDS
+from kappa_xl.reading.evidence.likeness import FEWEST_ITEMS, agrees_well, beats_chance
 from kappa_xl.reading.labels import is_text, label_key, spelling
 from kappa_xl.reading.sheet import Sheet
 
@@ -79,6 +80,67 @@ def _headings_or_item(sheet: Sheet, book: Codebook, is_novel: bool) -> Question:
         "declare the categories.",
         *readings,
     )
+
+
+def repeats_of(sheet: Sheet, heading: int, repeats: Codes) -> Codes:
+    """Those of the rows that are its copies: lists pasted together repeat their headings."""
+    for column in sheet.columns:
+        repeats = repeats[column.index[repeats] == column.index[heading]]
+
+    def is_only_a_heading(column: Column) -> bool:
+        key = label_key(column[heading])
+        others = (other for other in sheet.columns if other is not column)
+        return (
+            len(key) > 1
+            and is_text(key)
+            and column.uses[column.index[heading]] == len(repeats) + 1
+            and not any(column[heading] in other.values for other in others)
+        )
+
+    # Under raters named A and B, a row of the labels A and B is a disagreement.
+    return repeats if repeats.size and any(map(is_only_a_heading, sheet.columns)) else repeats[:0]
+
+
+def doubts(raters: Sequence[Column]) -> Iterator[Question]:
+    """Headings that were read as the first item, since they look like ratings."""
+    if len(raters[0]) < FEWEST_ITEMS:
+        return
+    if all(column.is_numeric for column in raters):
+        yield from _numbers(raters)
+    elif not raters[0].heading:
+        first = [column.labels[0] for column in raters]
+        if set(map(len, first)) == {1} and "".join(first) in ascii_lowercase:
+            cause = f"The letters from {raters[0].place(0)} may be headings, but count as ratings."
+            yield Question(cause, "If they are headings, leave them out.", is_clear=False)
+        yield from _on_one_side(raters[0], raters[1])
+        yield from _on_one_side(raters[1], raters[0])
+
+
+def _numbers(raters: Sequence[Column]) -> Iterator[Question]:
+    """Such as 1 and 2, or two years, far from the measurements under them."""
+    first, rest = np.hsplit(np.array([column.numbers for column in raters]), [1])
+    steps = np.diff(first[:, 0])
+    if (first % 1 == 0).all() and (steps > 0).all() and not np.isnan(rest).all():
+        least, most, is_run = np.nanmin(rest), np.nanmax(rest), (steps == 1).all()
+        gap = max(least - first.max(), first.min() - most) / max(most - least, 4)
+        is_clear = bool(gap > (1 / 4 if is_run else 3))
+        may_be = gap > 1 or (is_run and first.min() == 1 and first.max() > most)
+        if (is_run and is_clear) or (may_be and not raters[0].heading):
+            cause = f"The numbers from {raters[0].place(0)} look like headings."
+            yield Question(cause, "If they are, leave them out.", is_clear=is_clear)
+
+
+def _on_one_side(own: Column, other: Column) -> Iterator[Question]:
+    """A heading that only one range has shifts it by a row."""
+    if own.labels[0] and is_text(own.labels[0]) and own.is_alone(0) and not other.is_alone(0):
+        rows = np.arange(min(len(own), SAMPLE_ROWS))
+        is_shifted = agrees_well(own.take(rows[1:]), [other.take(rows[:-1])])
+        if words.rater_named(own.text(0)) or (is_shifted and not beats_chance(own, [other])):
+            yield Question(
+                f"{quoted(own[0])} in {own.place(0)} looks like a heading, but stands beside a "
+                "rating.",
+                "Start each rater's cells in the same row.",
+            )
 
 
 class _Top:

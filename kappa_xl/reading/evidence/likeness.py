@@ -12,11 +12,12 @@ from kappa_xl.reading.columns import Column
 
 # A scale of 0 to 10 is still grades.
 MOST_GRADES = 11
+# With fewer, real ratings show any pattern by chance.
+FEWEST_ITEMS = 8
 # In a small sample, this much passes for agreement although it is not significant.
 _FAIR = 0.35
 _GOOD = 0.6
 _MOST_COMPARED, _MOST_TABULATED = 8, 50
-_FEWEST_STACKED = 8
 
 
 def share_labels(first: Column, second: Column) -> bool:
@@ -30,6 +31,14 @@ def share_labels(first: Column, second: Column) -> bool:
         )
     common = first.tally.keys() & second.tally.keys()
     return all(5 * sum(c.tally[key] for key in common) >= c.tally.total() > 0 for c in pair)
+
+
+def is_on_the_scale(column: Column, other: Column) -> bool:
+    """As `share_labels`, but of measurements a mere overlap is not enough."""
+    if column.is_numeric and other.is_numeric and other.distinct > MOST_GRADES:
+        middle = np.median(column.numbers[~np.isnan(column.numbers)])
+        return bool((other.numbers <= middle).any() and (other.numbers >= middle).any())
+    return share_labels(column, other)
 
 
 def beats_chance(column: Column, others: Sequence[Column]) -> bool:
@@ -47,7 +56,7 @@ def agrees_well(column: Column, others: Sequence[Column]) -> bool:
 
 def stacks_raters(column: Column, rated: Sequence[Column]) -> bool:
     """Its values split the rows into equal lists, which agree row by row as raters' would."""
-    if not 2 <= column.distinct <= len(column) / _FEWEST_STACKED:
+    if not 2 <= column.distinct <= len(column) / FEWEST_ITEMS:
         return False
     parts = np.flatnonzero(column.uses)
     if np.ptp(column.uses[parts]):

@@ -1,4 +1,4 @@
-"""Totals, which would pass for a category or an item. They are known by their arithmetic."""
+"""A table's totals, which would pass for a category. They are known by their arithmetic."""
 
 import re
 from collections.abc import Sequence
@@ -8,9 +8,7 @@ import numpy as np
 from kappa_xl.core.errors import InputError
 from kappa_xl.core.options import quoted
 from kappa_xl.core.table import Floats, Integers
-from kappa_xl.reading.cells import number_in
-from kappa_xl.reading.columns import Column
-from kappa_xl.reading.labels import label_key, spelling
+from kappa_xl.reading.labels import label_key
 
 _JUST_TOTAL = re.compile(r"(grand\s+)?(total|sum)s?\s*(:|n|\(n\))?")
 # With fewer items, real counts may add up by chance.
@@ -62,14 +60,12 @@ def _refuse_sums(counts: Integers) -> None:
     """They may be last, or where the counts are largest, or stand before percentages."""
     rows, columns = counts.shape
     top, left = counts.sum(axis=1).argmax(), counts.sum(axis=0).argmax()
-    arrangements = {
-        (rows, columns): counts,
-        (top + 1, left + 1): np.roll(counts, (-1 - top, -1 - left), axis=(0, 1)),
-    }
-    for (row, column), arranged in [
-        *arrangements.items(),
-        *[((rows - 1, columns - 1), counts[:-1, :-1])] * (min(rows, columns) > 3),
-    ]:
+    arrangements = [(rows, columns, counts)]
+    if (top + 1, left + 1) != counts.shape:
+        arrangements += [(top + 1, left + 1, np.roll(counts, (-1 - top, -1 - left), axis=(0, 1)))]
+    if min(rows, columns) > 3:
+        arrangements += [(rows - 1, columns - 1, counts[:-1, :-1])]
+    for row, column, arranged in arrangements:
         if (misses := _misses(arranged)) is not None:
             raise InputError(
                 f"Row {row} and column {column} of the counts {'nearly ' * bool(misses)}hold the "
@@ -93,32 +89,6 @@ def _misses(counts: Integers) -> int | None:
     hits, misfit = np.count_nonzero(holds & (sums > 0)), abs(sums - stated).sum()
     is_exact_enough = hits > 3 and misses <= 2 * is_large
     is_near = is_large and misfit <= total * (0.6 if hits > 1 else 0.2)
-    sides = np.split(holds & (sums >= _FEWEST_COUNTED), [width])
-    is_one_side = any(np.count_nonzero(~side) <= 1 for side in sides)
+    sure = (holds & (sums >= _FEWEST_COUNTED)).tolist()
+    is_one_side = min(sure[:width].count(False), sure[width:].count(False)) <= 1
     return misses if is_exact_enough or is_near or is_one_side else None
-
-
-def lie_apart(figures: Sequence[object], above: Floats) -> bool:
-    """They are far from the numbers above them, or are fractions under whole numbers."""
-    values = np.array([number_in(spelling(each).strip("% ")) for each in figures], dtype=np.float64)
-    least, most = np.nanmin(above), np.nanmax(above)
-    is_far = (np.maximum(least - values, values - most) > max(most - least, 4) / 2).all()
-    return bool(is_far or ((values % 1 > 0).any() and not (above % 1 > 0).any()))
-
-
-def summary_in(figures: Sequence[object], columns: Sequence[Column]) -> str | None:
-    """Which summary of their columns the figures are, to the digits that they show."""
-    found: dict[str, bool] = {}
-    for figure, column in zip(figures, columns, strict=True):
-        text, numbers = spelling(figure).strip("% "), column.all_numbers()
-        numbers, stated = numbers[~np.isnan(numbers)], number_in(text)
-        if stated is None or len(numbers) < 3:
-            return None
-        mean, margin = numbers.mean(), 0.5001 * 10.0 ** -len(text.partition(".")[2][:12])
-        summaries = {"sum": numbers.sum(), "count": len(numbers), "mean": mean}
-        summaries |= {"percentage": 100 * mean, "deviation": numbers.std(ddof=1)}
-        summaries |= {"relative deviation": 100 * summaries["deviation"] / (mean or np.nan)}
-        summaries |= {"median": np.median(numbers)}
-        for name, value in summaries.items():
-            found[name] = found.get(name, True) and abs(stated - value) <= margin
-    return next((name for name, holds in found.items() if holds), None)

@@ -7,7 +7,7 @@ from kappa_xl.core.ratings import Ratings
 from kappa_xl.reading.coding import Codebook, ratings_from_columns
 from kappa_xl.reading.columns import Column
 from kappa_xl.reading.datasets import Dataset, by_code, by_group, settled
-from kappa_xl.reading.evidence import ids, labels, strangers, words
+from kappa_xl.reading.evidence import headings, ids, labels, strangers, summaries, words
 from kappa_xl.reading.layouts import frequencies, raters_in_rows, votes
 from kappa_xl.reading.layouts.raters import headed_apart, several_codes
 from kappa_xl.reading.request import Request
@@ -25,7 +25,9 @@ def layout_doubts(
         yield from frequencies.among_raters(raters)
         yield from ids.doubts(raters)
         yield from votes.doubts(raters)
+        yield from headings.doubts(raters)
         yield from strangers.doubts(raters)
+        yield from summaries.doubts(raters)
         yield from several_codes(raters)
 
 
@@ -49,8 +51,8 @@ def read(
     joint = " against " if request.reference else ", "
     name = joint.join(names) if len(names) <= _MOST_NAMED else f"{names[0]} to {names[-1]}"
     # By itself, a stem such as Bewerter or Instrument may be the raters' and no code.
-    headings = [column.heading for column in raters]
-    shared = words.shared_code(headings) if is_one_of_many or words.name_raters(headings) else ""
+    texts = [column.heading for column in raters]
+    shared = words.shared_code(texts) if is_one_of_many or words.name_raters(texts) else ""
     for code, columns, book in by_code(raters, request):
         ratings = ratings_from_columns(columns, book)
         found = [*cautions, *settled(labels.doubts(ratings, book, naming), book, naming)]
