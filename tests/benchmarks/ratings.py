@@ -71,13 +71,15 @@ def in_process():
 def wide_file(path, labels):
     frame = pd.DataFrame(labels[made_up_codes(MILLION, 2)], columns=["rater1", "rater2"])
     frame.to_csv(path, index_label="id")
-    ours, seconds, megabytes = report(path)
-    theirs, peer_seconds, peer_megabytes = process("-c", PEER, path)
+    runs = [(report(path), process("-c", PEER, path)) for _ in range(5)]
+    (ours, seconds, megabytes), (theirs, peer_seconds, peer_megabytes) = (
+        min(each, key=lambda run: run[1]) for each in zip(*runs, strict=True)
+    )
     np.testing.assert_allclose(ours["cohen"]["estimate"], float(theirs))
     print(
         f"A CSV of 1,000,000 items such as {labels[0]}, against pandas and scikit-learn: "
         f"{peer_seconds / seconds:.1f} "
-        f"times as fast ({seconds:.1f} s against {peer_seconds:.1f} s), "
+        f"times as fast ({seconds:.2f} s against {peer_seconds:.2f} s), "
         f"in {megabytes:.0f} MB against {peer_megabytes:.0f} MB",
         flush=True,
     )

@@ -69,8 +69,7 @@ def _equal_numbers(scale: Scale, totals: Codes) -> Iterator[Question]:
 def _unshared(ratings: Ratings, totals: Codes) -> Iterator[Question]:
     """One rater's Y and the other's Yes would count as a disagreement every time."""
     labels, is_number = ratings.scale.labels, np.isfinite(ratings.scale.values)
-    for rater, mine in enumerate(totals):
-        theirs = ratings.uses - mine
+    for rater, (mine, theirs) in enumerate(zip(totals, totals.sum(0) - totals, strict=True)):
         own, lacking = (
             np.flatnonzero((some >= max(2, some.sum() / 10)) & (none == 0))
             for some, none in ((mine, theirs), (theirs, mine))

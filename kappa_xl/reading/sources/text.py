@@ -22,7 +22,7 @@ from kappa_xl.reading.sheet import Sheet, sheet_from_rows
 SEPARATORS = "\t;|,"
 _DECIMAL_COMMA = re.compile(r"-?[0-9]+,[0-9]+")
 _SAMPLE_CHARACTERS = 20_000
-_BATCH_CHARACTERS = 20_000
+_BATCH_CHARACTERS = 50_000
 
 
 def read_text(path: Path, encoding: str | None, on_progress: Callable[[float], None]) -> Sheet:
