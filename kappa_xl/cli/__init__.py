@@ -43,7 +43,7 @@ class _Commands(click.Group):
 @click.version_option(__version__, prog_name="kappa-xl")
 def main() -> None:
     """Cohen's kappa and its relatives, for Excel workbooks and files of ratings."""
-    gc.set_threshold(20_000)  # the default collects once for each batch of rows
+    gc.set_threshold(20_000)  # the default would collect many times for each batch of rows
     atexit.register(gc.freeze)  # a last collection would take a tenth of a short run
     # Redirected output on Windows has a narrow encoding, and a label must not end the run.
     if isinstance(sys.stdout, io.TextIOWrapper):

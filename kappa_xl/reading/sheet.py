@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain, islice, zip_longest
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,8 +19,10 @@ from kappa_xl.reading.columns import Column, Encoder
 MAX_CELLS = 50_000_000
 MAX_COLUMNS = 16_384
 HIDDEN_NOTE = "Some rows or columns are hidden or filtered out. They were read like the rest."
-# Small enough that a batch's row objects are freed young, which keeps garbage collection cheap.
-_BATCH_ROWS = 512
+# Few enough that their cells stay in the processor's cache.
+BATCH_ROWS = 4_000
+# The cells of some rows, by column.
+Batch: TypeAlias = Sequence[Sequence[Any]]
 
 
 @dataclass(frozen=True)
@@ -58,24 +60,31 @@ class Sheet:
         return replace(self, columns=moved, rows=rows)
 
 
-def sheet_from_rows(
-    name: str,
-    rows: Iterable[Sequence[Any]],
-    separator: str | None = None,
-    notes: Sequence[str] = (),
-) -> Sheet:
+def sheet_from_rows(name: str, rows: Iterable[Sequence[Any]], notes: Sequence[str] = ()) -> Sheet:
+    remaining = iter(rows)
+    batches = iter(lambda: list(islice(remaining, BATCH_ROWS)), [])
+    return sheet_from_batches(name, map(by_column, batches), None, notes)
+
+
+def by_column(rows: Sequence[Sequence[Any]]) -> Batch:
     """Rows may differ in length."""
+    check_extent(len(rows), max(map(len, rows)))
+    return list(zip_longest(*rows, fillvalue="")) or [[""] * len(rows)]
+
+
+def sheet_from_batches(
+    name: str, batches: Iterable[Batch], separator: str | None, notes: Sequence[str]
+) -> Sheet:
     collectors: list[_Collector] = []
-    height, remaining = 0, iter(rows)
-    while batch := list(islice(remaining, _BATCH_ROWS)):
-        cells = list(islice(zip_longest(*batch, fillvalue=""), MAX_COLUMNS + 1))
-        check_extent(height + len(batch), max(len(collectors), len(cells)))
-        while len(collectors) < len(cells):
+    height = 0
+    for batch in batches:
+        check_extent(height + len(batch[0]), max(len(collectors), len(batch)))
+        while len(collectors) < len(batch):
             collectors.append(_Collector(is_text=bool(separator)))
             collectors[-1].add([""] * height)
         for at, collector in enumerate(collectors):
-            collector.add(cells[at] if at < len(cells) else [""] * len(batch))
-        height += len(batch)
+            collector.add(batch[at] if at < len(batch) else [""] * len(batch[0]))
+        height += len(batch[0])
     numbers = np.arange(1, height + 1, dtype=np.int32)
     columns = [_column(at, numbers, *collectors.pop(0).finish()) for at in range(len(collectors))]
     return Sheet(name, columns, numbers, separator, notes)
@@ -90,7 +99,7 @@ class _Collector:
         self._index, self._hashes, self._is_filled = array("i"), array("q"), array("b")
 
     def add(self, cells: Sequence[Any]) -> None:
-        if self._is_text and len(self._encoder) > max(0.99 * len(self._index), 4 * _BATCH_ROWS):
+        if self._is_text and len(self._encoder) > max(0.99 * len(self._index), BATCH_ROWS / 2):
             texts = cells if self._packed else [*self._encoder.values, *cells]
             self._packed.add(texts)
             self._hashes.frombytes(np.fromiter(map(hash, texts), np.int64, len(texts)).tobytes())
@@ -113,8 +122,8 @@ class _Collector:
 class _PackedTexts(Sequence[Any]):
     """Texts joined in batches, which take a tenth of the memory."""
 
-    # A text file's own are read as spaces.
-    _JOINT = "\0"
+    # No cell of a text file holds this. A batch is short, since reading one text unpacks it.
+    _JOINT, _SIZE = "\0", 256
 
     def __init__(self) -> None:
         self._batches: list[str] = []
@@ -122,8 +131,9 @@ class _PackedTexts(Sequence[Any]):
         self._unpacked = lru_cache(2)(lambda at: self._batches[at].split(self._JOINT))
 
     def add(self, texts: Sequence[Any]) -> None:
-        self._batches.append(self._JOINT.join(texts))
-        self._starts.append(len(self) + len(texts))
+        for start in range(0, len(texts), self._SIZE):
+            self._batches.append(self._JOINT.join(part := texts[start : start + self._SIZE]))
+            self._starts.append(self._starts[-1] + len(part))
 
     def __len__(self) -> int:
         return self._starts[-1]

@@ -1,10 +1,14 @@
 """Files as users save them give the clean result, or a message that names the cause."""
 
+import csv
 from datetime import date
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 from openpyxl import Workbook
 
+from kappa_xl.reading.sources.text import read_text
 from tests.report.support import (
     LONG,
     PAIRS,
@@ -313,3 +317,17 @@ def test_semicolons_win_over_commas_in_a_title_and_in_numbers(tmp_path):
     rows = "".join(f"{a};{b}\n" for a, b in PAIRS).replace("yes", "1,5").replace("no", "2,5")
     path = saved(tmp_path, f"Glucose, run 3\nMethod A, grade;Method B, grade\n{rows}")
     assert estimate(analyses(path)[0]) == 0.4
+
+
+@given(
+    st.lists(st.lists(st.text('a1\t"\n é', max_size=3), min_size=2, max_size=4), min_size=1),
+    st.sampled_from([1, 700]),
+    st.sampled_from(["\n", "\r\n"]),
+)
+@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
+def test_cells_are_read_as_the_csv_module_wrote_them(tmp_path, rows, copies, end):
+    rows = [[f"x{cell}" for cell in row] for row in [["", "", ""]] * 60 + rows * copies]
+    with (tmp_path / "any.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, delimiter="\t", lineterminator=end).writerows(rows)
+    grid = read_text(tmp_path / "any.csv", "utf-8", lambda _: None).grid()
+    assert [list(filter(None, row)) for row in grid] == rows
