@@ -77,7 +77,7 @@ MISLEADING = {
     ),
     **{
         spelling: ([*WORDS, ["yes", spelling], [spelling, "no"]], "would count as two categories")
-        for spelling in ("yés", "y-es", "yes.", "**yes**", "<b>yes</b>", "\x1b[31myes\x1b[0m")
+        for spelling in ("yés", "y-es", "yes.", "**yes**", "<b>yes</b>&nbsp;", "\x1b[31myes\x1b[0m")
     },
 }
 

@@ -147,6 +147,7 @@ REFUSED = {
         "ok marks the agreement",
     ),
     "sums with no caption": ([WIDE[0], *BINARY, ["", 25, 30]], "sums of the others"),
+    "a rater with no ratings": ([WIDE[0], *([n, "", b] for n, _, b in WIDE[1:])], '1" is empty'),
     "ditto marks": (
         with_column("note", lambda row: '"' if row[0] in (3, 9) else "x"),
         "lone quotation",

@@ -18,7 +18,7 @@ from kappa_xl.reading.labels import label_key, spelling
 _GENOTYPE = re.compile(r"(([a-z])\2)+")
 # Markup, accents, a last full stop, and what joins two words.
 _DRESSING = re.compile(
-    r"</?[a-z][^>]*>|\x1b\[[\d;]*m|^([*_`]+)(.+)\1$|[\u0300-\u036f]|[.,;:!]+$"
+    r"</?[a-z][^>]*>|&nbsp;|\x1b\[[\d;]*m|^([*_`]+)(.+)\1$|[\u0300-\u036f]|[.,;:!]+$"
     r"|(?<=[^\W\d])[-_](?=[^\W\d])|(?<=\D) | (?=\D)"
 )
 _DASH = re.compile("[\u2010-\u2014]")

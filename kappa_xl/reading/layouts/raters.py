@@ -79,6 +79,8 @@ def against_chance(codes: Codes) -> str | None:
 def against_others(rated: Sequence[Column], others: Sequence[Column]) -> str | None:
     """Where another column tells who rated each row, the chosen ones are codes."""
     for column in others:
+        if not rated and not column.distinct and words.rater_named(column.heading):
+            return f"{quoted(column.name)} is empty"
         says_rater = words.is_just(column.heading, words.RATER)
         if says_rater and column.distinct == 1:
             return f"{quoted(column.name)} names only one rater"
