@@ -63,7 +63,9 @@ def _words(*choices: str) -> click.Choice[str]:
 )
 @click.option("--by", metavar="COLUMN", help="Analyse each group in this column separately.")
 @click.option("--count", metavar="COLUMN", help="How many items each row stands for.")
-@click.option("--split", metavar='";"', help="What separates several codes in a cell.")
+@click.option(
+    "--split", metavar='";"', help=r"What separates several codes in a cell; \n is a line break."
+)
 @click.option("--same", multiple=True, metavar="Maybe=Yes", help="Read one label as another.")
 @click.option("--categories", metavar="a,b,c", help="All the categories, in order.")
 @click.option("--missing", multiple=True, metavar="99", help="Labels that mean not rated.")
@@ -179,6 +181,7 @@ def _request(options: dict[str, Any]) -> Request:
         use=Use.of(options["icc"] or options["metric"] or options["weights"]),
         is_confirmed=options["layout"] == "ratings",
     )
+    options = options | {"split": options["split"] and options["split"].replace("\\n", "\n")}
     plain = "sheets cells encoding layout item rater labels by reference count split".split()  # noqa: SIM905
     raters = [_split(names) for names in options["raters"]]
     return Request(book, raters=raters, same=same, **{name: options[name] for name in plain})

@@ -150,6 +150,10 @@ class Column:
         values = list(map(change, self.values))
         return replace(self, values=values, is_filled=which_filled(values))
 
+    def holding(self, cells: Any) -> "Column":
+        values, index = _distinct(cells)
+        return replace(self, values=values, is_filled=which_filled(values), index=index)
+
     @cached_property
     def filled(self) -> NDArray[np.bool_]:
         """Which rows are not blank."""

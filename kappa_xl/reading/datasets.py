@@ -12,7 +12,8 @@ from kappa_xl.core.ratings import Ratings, group_members, with_active_raters
 from kappa_xl.core.table import MAX_CATEGORIES, Codes, CountTable
 from kappa_xl.reading.coding import Codebook, codebook
 from kappa_xl.reading.columns import Column
-from kappa_xl.reading.labels import BLANK, NOT_RATED, label_key, shown, spelling
+from kappa_xl.reading.evidence.spellings import several_codes
+from kappa_xl.reading.labels import BLANK, NOT_RATED, codes_in, label_key, shown, spelling
 from kappa_xl.reading.request import Request
 
 MAX_GROUPS = 1_000
@@ -75,14 +76,16 @@ def with_same(columns: Sequence[Column], request: Request) -> list[Column]:
     if chained := partners.keys() & map(label_key, partners.values()):
         raise InputError(f"--same has {listed(chained)} on both sides; name the final label.")
     used = {key for column in columns for key in column.keys.values()}
-    used = {label_key(code) for key in used for code in key.split(mark)} if mark else used
+    if mark:
+        cells = (column.values[at] for column in columns for at in column.keys)
+        used = {label_key(code) for cell in cells for code in codes_in(cell, mark)}
     if unused := partners.keys() - used:
         raise InputError(f"--same names {listed(sorted(unused))}, which is no rating here.")
 
     def merged(cell: object) -> object:
         if not mark:
             return partners.get(label_key(cell), cell)
-        return mark.join(partners.get(label_key(c), c) for c in spelling(cell).split(mark))
+        return mark.join(partners.get(label_key(c), c) for c in codes_in(cell, mark))
 
     return [column.mapped(merged) for column in columns]
 
@@ -96,11 +99,11 @@ def by_code(
         yield "", list(columns), book
         return
 
-    def codes_in(cell: object) -> dict[str, str]:
-        parts = spelling(cell).split(mark)
+    def rated(cell: object) -> dict[str, str]:
+        parts = codes_in(cell, mark)
         return {label_key(part): part for part in parts if label_key(part) not in book.not_rated}
 
-    sets = {c.values[at]: codes_in(c.values[at]) for c in columns for at in c.keys}
+    sets = {c.values[at]: rated(c.values[at]) for c in columns for at in c.keys}
     codes = {key: part for each in sets.values() for key, part in each.items() if key}
     if unknown := book.declared and codes.keys() - book.declared.keys():
         raise InputError(f"--categories does not list {listed(sorted(unknown))}.")
@@ -108,6 +111,7 @@ def by_code(
         raise OutOfRangeError(
             f"--split finds {len(codes):,} codes, and takes 1 to {MAX_CATEGORIES:,}."
         )
+    settled(several_codes(list(codes.values()), None), book)  # the cells may have another mark
     for key in sorted(codes):
         marks = {cell: ("absent", "present")[key in found] for cell, found in sets.items() if found}
         yield (
@@ -125,6 +129,8 @@ def by_group(
     if by is None or not isinstance(ratings, Ratings):
         yield whole
         return
+    if by.is_unique and by.filled[0] and 2 * by.distinct < len(by):
+        raise InputError(f"{quoted(by.name)} names each group only once; fill it in on every row.")
     by = by if item_rows is None else by.take(item_rows)
     groups, first_rows = by.numbered()
     if (count := len(first_rows)) > MAX_GROUPS:

@@ -80,17 +80,20 @@ class Frame:
 def find_frame(sheet: Sheet, book: Codebook, named: Collection[str]) -> Frame:
     """`named` are the columns that the user asked for."""
     sheet = replace(sheet, columns=[column for column in sheet.columns if column.filled.any()])
-    widths = sum((column.filled for column in sheet.columns), np.zeros(len(sheet.rows), np.int16))
-    filled = np.flatnonzero(widths).astype(np.int32)
+    filled = sheet.filled_rows()
     if len(filled) < 2:
         raise InputError("There is only one row; agreement needs a row for each item.")
-    start = int(np.argmax(widths[filled[:MARGIN_ROWS]] > 1))  # a row of one cell is a title
+    widths = np.sum([column.filled[filled[:MARGIN_ROWS]] for column in sheet.columns], axis=0)
+    start = int(np.argmax(widths > 1))  # a row of one cell is a title
     headings, top = heading_rows(sheet, filled[start:], book, named), 0
     notes, names = ["There is no row of headings."], [""] * len(sheet.columns)
     if headings.size:
         top = int(sheet.rows[headings[-1]])
         names = _headings(sheet, filled[: filled.searchsorted(headings[0]) + 1])
         notes = [f"The headings are in {_row_numbers(sheet.rows[headings])}."]
+    if sheet.merged:
+        sheet = sheet.unmerged(top or sheet.rows[filled[start]] - 1)
+        filled = sheet.filled_rows()
     rows, left_out = item_rows(sheet, filled[start:], headings, book)
     if not rows.size:
         raise InputError("There are no rows of ratings under the headings.")

@@ -19,9 +19,10 @@ NO_RATING = re.compile(r"\([^\W\d]+( [^\W\d]+)?\)|<na>")
 
 _WHOLE = re.compile(r"([+-]?)0*([0-9]+?)(\.0*)?")
 _SCIENTIFIC = re.compile(r"-?[0-9](\.[0-9]+)?e[+-][0-9]+")
+_FULL_WIDTH = 0xFEE0
 # The minus sign, the no-break space, the full-width forms of East Asian keyboards, and Turkish's
 # dotless i, whose capital is I.
-_LOOK_ALIKES = {0x2212: 0x2D, 0xA0: 0x20} | {code + 0xFEE0: code for code in range(0x21, 0x7F)}
+_LOOK_ALIKES = {0x2212: 0x2D, 0xA0: 0x20} | {code + _FULL_WIDTH: code for code in range(0x21, 0x7F)}
 _LOOK_ALIKES[0x131] = 0x69
 _TRUTH = {"true": "1", "false": "0"}
 
@@ -57,6 +58,15 @@ def label_key(cell: object) -> str:
     if whole := _WHOLE.fullmatch(text):
         return f"-{whole[2]}" if whole[1] == "-" and whole[2] != "0" else whole[2]
     return _TRUTH.get(text, text)
+
+
+def codes_in(cell: object, mark: str) -> list[str]:
+    """The mark may be full-width, and the cell a list such as ['a', 'b']."""
+    text = trimmed(spelling(cell))
+    if text[:1] + text[-1:] == "[]" and text[1:-1]:
+        return [part.strip("'\" ") for part in text[1:-1].split(mark)]
+    wide = chr(ord(mark) + _FULL_WIDTH) if len(mark) == 1 and mark.isascii() else mark
+    return list(filter(trimmed, text.replace(wide, mark).split(mark)))
 
 
 def label_value(key: str) -> float:

@@ -38,8 +38,8 @@ def read_votes(frame: Frame, request: Request, by: Column | None) -> Read:
         raise InputError("There are no columns of counts.")
     columns = [column for names in request.raters for column in frame.find(names)]
     if not columns:
-        stray = votes.stray_column(rest)
-        columns = [column for column in rest if column is not stray]
+        strays = votes.strays(rest)
+        columns = [column for column in rest if column not in strays]
     ratings = votes.read(columns, request.book)
     whole = Dataset("Counts by category", ratings, _item_names(frame, request, columns))
     note = f"Read as counts of raters for: {listed(ratings.scale.labels, most=30)}."

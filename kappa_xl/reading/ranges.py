@@ -67,10 +67,10 @@ def _read(columns: list[Column], categories: object, layout: str | None, use: Us
     book = replace(
         book, use=Use.CATEGORIES if use is Use.UNSAID else use, is_confirmed=layout == "ratings"
     )
-    # Blank rows around the data are not items, but one between items is an item not rated.
-    filled = np.flatnonzero(np.any([column.filled for column in columns], axis=0))
-    rows = np.arange(filled[0], filled[-1] + 1) if filled.size else filled
     sheet = Sheet("", columns, np.arange(1, len(columns[0]) + 1))
+    # Blank rows around the data are not items, but one between items is an item not rated.
+    filled = sheet.filled_rows()
+    rows = np.arange(filled[0], filled[-1] + 1) if filled.size else filled
     # The headings of counts are the very categories.
     top = heading_rows(sheet, filled, codebook(None) if layout == "counts" else book, None)
     if top.size:

@@ -35,11 +35,19 @@ class Sheet:
     # The separator of a text file, or None for a workbook.
     separator: str | None = None
     notes: Sequence[str] = ()
+    # The first and the last cell of each merged block, as row and column counted from 0.
+    merged: Sequence[tuple[tuple[int, int], tuple[int, int]]] = ()
 
     def area(self, top: int, bottom: int) -> str:
         """These rows, as --range takes them."""
         left, right = self.columns[0].letter, self.columns[-1].letter
         return f"{left}{self.rows[top]}:{right}{self.rows[bottom]}"
+
+    def filled_rows(self) -> Codes:
+        is_filled = np.zeros(len(self.rows), dtype=bool)
+        for column in self.columns:
+            is_filled |= column.filled
+        return np.arange(len(self.rows), dtype=np.int32)[is_filled]
 
     def grid(self) -> Grid:
         return [[column[row] for column in self.columns] for row in range(len(self.rows))]
@@ -51,6 +59,28 @@ class Sheet:
         columns = [column.take(rows) for column in self.columns]
         return replace(self, columns=columns, rows=self.rows[rows])
 
+    def unmerged(self, below: int) -> "Sheet":
+        """Under this row, a merged block has its value in every cell, unless it is a caption."""
+        positions = {column.letter: at for at, column in enumerate(self.columns)}
+        cells: dict[int, NDArray[Any]] = {}
+        for (top, left), (bottom, right) in self.merged:
+            rows = slice(*self.rows.searchsorted([top + 1, bottom + 2]))
+            first, *others = (positions.get(column_letter(at)) for at in range(left, right + 1))
+            if (
+                top >= below
+                and rows.stop > rows.start
+                and first is not None
+                and (first or not others)
+            ):
+                for at in (at for at in (first, *others) if at is not None):
+                    if at not in cells:
+                        cells[at] = np.array(self.columns[at].values, object)[
+                            self.columns[at].index
+                        ]
+                    cells[at][rows] = self.columns[first][rows.start]
+        columns = [c.holding(cells[at]) if at in cells else c for at, c in enumerate(self.columns)]
+        return replace(self, columns=columns)
+
     def placed(self, rows: Codes, columns: Sequence[int]) -> "Sheet":
         """The same cells, named as lying in these rows and columns, counted from 1."""
         moved = [
@@ -60,10 +90,10 @@ class Sheet:
         return replace(self, columns=moved, rows=rows)
 
 
-def sheet_from_rows(name: str, rows: Iterable[Sequence[Any]], notes: Sequence[str] = ()) -> Sheet:
+def sheet_from_rows(name: str, rows: Iterable[Sequence[Any]]) -> Sheet:
     remaining = iter(rows)
     batches = iter(lambda: list(islice(remaining, BATCH_ROWS)), [])
-    return sheet_from_batches(name, map(by_column, batches), None, notes)
+    return sheet_from_batches(name, map(by_column, batches), None)
 
 
 def by_column(rows: Sequence[Sequence[Any]]) -> Batch:
@@ -72,9 +102,7 @@ def by_column(rows: Sequence[Sequence[Any]]) -> Batch:
     return list(zip_longest(*rows, fillvalue="")) or [[""] * len(rows)]
 
 
-def sheet_from_batches(
-    name: str, batches: Iterable[Batch], separator: str | None, notes: Sequence[str]
-) -> Sheet:
+def sheet_from_batches(name: str, batches: Iterable[Batch], separator: str | None) -> Sheet:
     collectors: list[_Collector] = []
     height = 0
     for batch in batches:
@@ -87,7 +115,7 @@ def sheet_from_batches(
         height += len(batch[0])
     numbers = np.arange(1, height + 1, dtype=np.int32)
     columns = [_column(at, numbers, *collectors.pop(0).finish()) for at in range(len(collectors))]
-    return Sheet(name, columns, numbers, separator, notes)
+    return Sheet(name, columns, numbers, separator)
 
 
 class _Collector:

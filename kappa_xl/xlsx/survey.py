@@ -26,6 +26,7 @@ class Survey(NamedTuple):
     farthest: str
     uncalculated: str | None
     hides_cells: bool
+    merges_cells: bool
 
 
 def survey(package: Package) -> dict[str, Survey]:
@@ -35,7 +36,7 @@ def survey(package: Package) -> dict[str, Survey]:
 
 def _survey(xml: bytes, is_stale: bool) -> Survey:
     if not (first := _END.search(xml)):
-        return Survey(0, 0, 0, "", None, False)
+        return Survey(0, 0, 0, "", None, False, False)
     prefix = first[1] or b""
 
     def cell_at(position: int) -> bytes:
@@ -62,4 +63,5 @@ def _survey(xml: bytes, is_stale: bool) -> Survey:
             uncalculated = (address[1] + address[2]).decode() if address else "a cell"
             break
     width = max(width, right, own, *near)
-    return Survey(height, width, filled, farthest.decode(), uncalculated, bool(_HIDDEN.search(xml)))
+    hides, merges = bool(_HIDDEN.search(xml)), b"mergeCell " in xml
+    return Survey(height, width, filled, farthest.decode(), uncalculated, hides, merges)

@@ -122,11 +122,18 @@ def test_a_range_leaves_out_what_a_report_does(rows):
     assert FLEISS(rows) == RIGHT
 
 
-@pytest.mark.parametrize("labels", [("3+4", "4+3"), ("4a", "4b"), ("A", "A*"), ("I", "III")])
+@pytest.mark.parametrize(
+    "labels",
+    [("3+4", "4+3"), ("4a", "4b"), ("A", "A*"), ("S", "SDD"), ("<=0.25", ">=4"), ("*", "***")],
+)
 def test_ordinary_labels_raise_no_doubt(labels):
     rows = [[labels[bit] for bit in row] for row in BITS] + [[n, n] for n in (1, 2, 3, 5)] * 3
-    rows = rows if labels[0] == "4a" else rows[:50]
+    rows = rows if labels[0] in ("4a", "<=0.25") else rows[:50]
     assert CHECK(rows).startswith("OK")
+
+
+def test_roman_stages_are_no_labels_cut_short():
+    assert CHECK([[stage] * 2 for stage in ("I", "II", "IIa", "III", "IV")] * 4).startswith("OK")
 
 
 def test_ids_are_no_counts_of_raters():
@@ -170,6 +177,10 @@ def test_weights_do_not_follow_the_alphabet():
     right = pytest.approx(0.64)  # 1 - (24 / 75) / (5000 / 5625)
     assert WEIGHTED(table(list(counts)), "linear") == right
     assert WEIGHTED(table(list(counts), ["mild", "moderate", "severe"]), "linear") == right
-    for unordered in (table(sorted(counts)), table(["low", "high", "mid"], [1, 10, 2])):
+    foreign, numbered = (
+        table(sorted(counts), ["alto", "bajo", "medio"]),
+        table(["low", "high", "mid"], [1, 10, 2]),
+    )
+    for unordered in (table(sorted(counts)), foreign, numbered):
         assert "Weights need an order" in CHECK_TABLE(unordered, "linear")
         assert KAPPA(unordered) == pytest.approx(0.56)  # (53 - 25) / (75 - 25)

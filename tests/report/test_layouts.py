@@ -4,7 +4,7 @@ from collections import Counter
 from random import Random
 
 import pytest
-from openpyxl import load_workbook
+from openpyxl import Workbook, load_workbook
 
 from tests.report.support import (
     PAIRS,
@@ -263,3 +263,83 @@ def test_a_consensus_among_the_rows_is_no_rater(tmp_path):
         for who, label in (("Ann", a), ("Bo", b), ("Konsens", (a, b)[n % 2]))
     ]
     assert "Konsens always sides" in refusal(saved(tmp_path, [["item", "rater", "label"], *rows]))
+
+
+COMBINATIONS = LAYOUTS["--count=n"]
+
+
+def test_a_merged_cell_holds_its_value_throughout(tmp_path):
+    book = Workbook()
+    for row in (["Pilot"], *COMBINATIONS):
+        book.active.append(row)
+    for cells in ("A1:C1", "A3:A4", "A5:A6"):
+        book.active.merge_cells(cells)
+    book.save(tmp_path / "merged.xlsx")
+    [found] = analyses(tmp_path / "merged.xlsx", "--count=n")
+    assert (estimate(found), found["n"]) == (0.4, 50)
+
+
+def test_labels_written_once_for_a_block_are_refused(tmp_path):
+    rows = [[a * (at % 2), b, n] for at, (a, b, n) in enumerate(COMBINATIONS[1:], 1)]
+    assert "blank in cell A3" in refusal(saved(tmp_path, [COMBINATIONS[0], *rows]), "--count=n")
+    rows = [[{1: "Nord", 26: "Süd"}.get(n, ""), a, b] for n, a, b in WIDE[1:]]
+    assert "each group only once" in refusal(
+        saved(tmp_path, [["Ort", *WIDE[0][1:]], *rows]), "--by=Ort"
+    )
+
+
+def test_the_margins_of_a_frequency_list_are_no_category(tmp_path):
+    rows = [*COMBINATIONS, ["Alle", "yes", 30], ["Alle", "no", 20]]
+    assert '"Alle", from cell A6, hold the sums' in refusal(saved(tmp_path, rows), "--count=n")
+
+
+@pytest.mark.parametrize("extra", [lambda n, votes: sum(votes), lambda n, votes: 1 + n // 26])
+def test_totals_and_batches_are_left_out_of_counts_by_category(tmp_path, extra):
+    rows = [[n, extra(n, votes), *votes] for n, *votes in LAYOUTS["--layout=counts"][1:]]
+    [found] = analyses(saved(tmp_path, [["id", "x", "ja", "nein"], *rows]), "--layout=counts")
+    assert estimate(found, "fleiss") == pytest.approx(FLEISS)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{}\n{}",
+        "{};{};",
+        "{}\N{IDEOGRAPHIC COMMA}{}",
+        "{}\N{FULLWIDTH SEMICOLON}{}",
+        "['{}', '{}']",
+    ],
+)
+def test_several_codes_as_forms_and_programs_write_them(tmp_path, form):
+    def cell(n, label, other):
+        return '"' + form.format(*[label, "z" if other else "zz"][:: 1 if n % 2 else -1]) + '"'
+
+    rows = [[n, cell(n, a, n % 3), cell(n + 1, b, n % 3)] for n, a, b in WIDE[1:]]
+    found = analyses(*commands_in(refusal(saved(tmp_path, [WIDE[0], *rows])))[0][1:])
+    assert list(map(estimate, found)) == [0.4, 0.4, 1, 1]
+
+
+def test_a_quotation_that_spans_rows_swallows_none(tmp_path):
+    texts = {5: '"So it begins', 9: 'and ends"'}
+    rows = [[n, texts.get(n, f"Satz {n}"), a, b] for n, a, b in WIDE[1:]]
+    path = saved(tmp_path, as_text([["id", "text", *WIDE[0][1:]], *rows], "\t"))
+    assert "quotation mark in cell B6 swallows" in refusal(path)
+
+
+def test_files_whose_ids_restart_in_each_group_and_whose_headings_differ(tmp_path):
+    paths = [
+        saved(
+            tmp_path,
+            [
+                ["id", "site", who],
+                *([n % 25, "NS"[n < 25], pair[at]] for n, pair in enumerate(PAIRS)),
+            ],
+            f"{who}.csv",
+        )
+        for at, who in enumerate(("Ann", "Bo"))
+    ]
+    assert [each["n"] for each in analyses(*paths, "--item=id", "--by=site")] == [
+        25,
+        25,
+    ]
+    assert "--label C" in refusal(*paths, "--item=id")

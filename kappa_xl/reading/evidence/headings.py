@@ -179,10 +179,13 @@ class _Top:
         below = {key for cells in self.rows[row + 1 :] for key in cells[1:]}
         return len(across) > 2 * len(below) or across == tuple(map(str, range(1, len(across) + 1)))
 
+    def _names_raters(self, row: int) -> bool:
+        return sum(bool(words.rater_named(key)) for key in self.rows[row]) > 1
+
     def says_headings(self, row: int) -> bool:
         return (
             not (words.ID | words.ITEM | words.LABEL).isdisjoint(self.rows[row])
-            or sum(bool(words.rater_named(key)) for key in self.rows[row]) > 1
+            or self._names_raters(row)
             or any(key and self.is_over_numbers(row, at) for at, key in enumerate(self.rows[row]))
         )
 
@@ -244,7 +247,7 @@ class _Top:
             are_ids = len(set(rest)) == len(rest) >= FEWEST_IDS and "." not in "".join(rest)
             if is_word and self.is_over_numbers(0, at) and (are_ids or not has_labels):
                 return True
-            if is_word and words.is_just(first, words.RATER):
+            if is_word and (words.is_just(first, words.RATER) or self._names_raters(0)):
                 return True
             if are_ids and (first in words.ITEM | words.ID | words.RATER or (at, first) == (0, "")):
                 return True

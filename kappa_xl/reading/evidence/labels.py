@@ -20,7 +20,8 @@ _CODE_FOR_MISSING = re.compile(r"-1|-?9+[78]?|-?(77+|88+)")
 _WORD_FOR_MISSING = re.compile(
     NO_RATING.pattern + r"|null|missing|not (rated|coded|assessed)|\\n|\D(\. ?|/)\D\.?"
 )
-_SUBGRADE = re.compile(r"\d+ ?[a-z]")
+# Such as 4a, or <0.5.
+_GRADE = re.compile(r"[<>≤≥= ]*\d")
 _MOST_COMPARED = 50
 
 
@@ -76,11 +77,12 @@ def _not_rated(labels: list[str], place: str, is_clear: bool) -> Question:
 
 
 def _stray_text(texts: list[str], scale: Scale) -> Iterator[Question]:
-    if any("+" in text or _SUBGRADE.fullmatch(text) for text in texts):
-        return  # a scale of minus and plus, or with grades such as 4a
-    if 0 < len(texts) < min(scale.size - 1, 3):
-        is_sign = not all(any(map(str.isalnum, text)) for text in texts)
-        yield _not_rated(texts, "Among numbers", is_clear=is_sign)
+    if any("+" in text for text in texts):
+        return  # a scale of minus and plus
+    words = [text for text in texts if not _GRADE.match(text)]
+    if 0 < len(words) < 3 and scale.size - len(texts) > 1:
+        is_sign = not all(any(map(str.isalnum, word)) for word in words)
+        yield _not_rated(words, "Among numbers", is_clear=is_sign)
     elif texts and (codes := may_mean_not_rated(list(map(spelling, scale.labels)))):
         yield _not_rated(codes, "Among words", is_clear=False)
 

@@ -13,12 +13,13 @@ from kappa_xl.core.ratings import Ratings, Scale
 from kappa_xl.core.table import Codes, Label
 from kappa_xl.reading.cells import trimmed
 from kappa_xl.reading.coding import Codebook, Use
-from kappa_xl.reading.labels import label_key, spelling
+from kappa_xl.reading.evidence import words
+from kappa_xl.reading.labels import codes_in, label_key, spelling
 
 _GENOTYPE = re.compile(r"(([a-z])\2)+")
 # Markup, accents, a last full stop, and what joins two words.
 _DRESSING = re.compile(
-    r"</?[a-z][^>]*>|&nbsp;|\x1b\[[\d;]*m|^([*_`]+)(.+)\1$|[\u0300-\u036f]|[.,;:!]+$"
+    r"</?[a-z][^>]*>|&nbsp;|\x1b\[[\d;]*m|^([*_`]+)(\w.*)\1$|[\u0300-\u036f]|[.,;:!]+$"
     r"|(?<=[^\W\d])[-_](?=[^\W\d])|(?<=\D) | (?=\D)"
 )
 _DASH = re.compile("[\u2010-\u2014]")
@@ -30,7 +31,7 @@ def doubts(
 ) -> Iterator[Question]:
     """`texts` are the labels that are no numbers."""
     scale, totals = ratings.scale, ratings.totals_by_rater
-    yield from _several_codes(texts, naming)
+    yield from several_codes(texts, naming)
     yield from _equal_numbers(scale, totals)
     yield from _unshared(ratings, totals)
     yield from _respelled(texts)
@@ -38,22 +39,28 @@ def doubts(
     yield from _genotypes(scale, book)
 
 
-def _several_codes(texts: list[str], naming: Sequence[object]) -> Iterator[Question]:
-    keys = set(map(label_key, texts))
-    for mark in ";,|+/":
+def several_codes(texts: list[str], naming: Sequence[object] | None) -> Iterator[Question]:
+    """With the options that name the columns, it also offers to compare whole cells."""
+    for mark in ";,|\n\N{IDEOGRAPHIC COMMA}+/":
         # The Gleason scores 3+4 and 4+3 are two categories.
-        several = [t for t in texts if mark in t and not (mark in "+/" and t[0].isdigit())]
-        sets = {text: frozenset(map(label_key, text.split(mark))) for text in several}
-        sets = {text: codes for text, codes in sets.items() if len(codes) > 1 and "" not in codes}
-        reordered = _alike(sets)
-        if reordered or sum(not codes.isdisjoint(keys) for codes in sets.values()) > 1:
-            whole = Reading("To compare whole cells", (*naming, *_merging(reordered).options))
+        cells = (text for text in texts if not (mark in "+/" and text[0].isdigit()))
+        sets = {text: frozenset(map(label_key, codes_in(text, mark))) for text in cells}
+        several = [text for text, codes in sets.items() if len(codes) > 1]
+        single = {key for codes in sets.values() if len(codes) == 1 for key in codes}
+        is_reordered = len({sets[text] for text in several}) < len(several)
+        if is_reordered or sum(not sets[text].isdisjoint(single) for text in several) > 1:
+            option = ("--split", mark.replace("\n", r"\n"))
+            readings, pairs = (
+                [Reading("To analyse each code as present or absent", option)],
+                _alike(sets),
+            )
+            if naming is not None and 0 < len(pairs) <= _MOST_MERGED:
+                readings += [Reading("To compare whole cells", (*naming, *_merging(pairs).options))]
             yield Question(
                 f"Cells such as {quoted(several[0])} seem to hold several codes.",
                 "Give each code its own columns, with 1 for present and 0 for absent.",
-                Reading("To analyse each code as present or absent", ("--split", mark)),
-                *[whole] * (0 < len(reordered) <= _MOST_MERGED),
-                is_clear=bool(reordered),
+                *readings,
+                is_clear=is_reordered,
             )
             return
 
@@ -108,15 +115,18 @@ def _cut_short(texts: list[str], scale: Scale, totals: Codes) -> Iterator[Questi
     plain = {label_key(text): text for text in texts}
     raters = dict(zip(scale.labels, np.count_nonzero(totals, axis=0), strict=True))
     keys = sorted(filter(str.isalpha, plain))
-    cut = [(plain[a], plain[b]) for a, b in pairwise(keys) if b.startswith(a)]
+    cut = [
+        (plain[short], plain[long])
+        for short, long in pairwise(keys)
+        if long.startswith(short) and not words.ROMAN.fullmatch(long)
+    ]
     is_habit = len(cut) > 1 and 2 * len(cut) == scale.size
-    # The blood groups A and AB are such a pair too, and so are I and III.
+    # The blood groups A and AB are such a pair too, and so are other abbreviations.
+    cut = [pair for pair in cut if is_habit or len(pair[1]) > 3 or not pair[1].isupper()]
     if pairs := [
         (short, long)
         for short, long in cut
-        if is_habit
-        or min(raters[short], raters[long]) == 1
-        or (len(short) == 1 and len(long) > 2 and long.strip("IVXivx"))
+        if is_habit or len(short) == 1 < len(long) - 1 or min(raters[short], raters[long]) == 1
     ]:
         yield _two_spellings(pairs, is_clear=False)
 
@@ -143,7 +153,11 @@ def _alike(forms: Mapping[str, Hashable]) -> list[tuple[str, str]]:
 
 
 def _merging(pairs: Sequence[tuple[Label, Label]]) -> Reading:
-    options = (word for a, b in pairs for word in ("--same", f"{spelling(a)}={spelling(b)}"))
+    options = (
+        word
+        for a, b in pairs
+        for word in ("--same", " ".join(f"{spelling(a)}={spelling(b)}".splitlines()))
+    )
     return Reading("If they mean the same", tuple(options))
 
 

@@ -1,4 +1,4 @@
-"""What a column's heading says about it."""
+"""What the words of a heading say."""
 
 import re
 from collections.abc import Sequence
@@ -18,6 +18,7 @@ RATER = _words(
 )
 LABEL = _words("label rating code score category grade result value class annotation answer")
 VERDICT = _words("consensus final gold truth key reference majority adjudicated adjudicator")
+ROMAN = re.compile(r"[ivx]+[a-d]?")
 COUNT = _words("count counts n freq frequency")
 
 

@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from kappa_xl.core.errors import InputError, Question, Reading
-from kappa_xl.core.options import listed
+from kappa_xl.core.options import listed, quoted
+from kappa_xl.core.table import Codes
 from kappa_xl.reading.columns import Column, rows_differ
 from kappa_xl.reading.evidence import ids, words
 from kappa_xl.reading.frame import Frame
@@ -80,9 +81,35 @@ def _peaks_on_agreement(column: Column, raters: Sequence[Column]) -> bool:
     return bool(np.median(disputed) <= 2 and column.numbers[agreed].mean() > 1.5 * disputed.mean())
 
 
+def _check_listed_once(columns: Sequence[Column], counts: Codes) -> None:
+    """A pivot table writes a label only once for its block, and adds rows of sums."""
+    for column, other in zip(columns, (*columns[1:], *columns[:1]), strict=True):
+        if (
+            column.filled[0]
+            and column is not columns[-1]
+            and not (column.filled.all() or rows_differ(columns))
+        ):
+            place = column.place(int(np.argmin(column.filled)))
+            raise InputError(
+                f"{quoted(column.name)} is blank in {place}; repeat the label above it there, or "
+                "type NA if it is not rated."
+            )
+        sums = np.bincount(column.index, counts)
+        halves = np.flatnonzero(2 * sums == counts.sum()).tolist()
+        for at in halves if np.count_nonzero(sums) > 2 else ():
+            signed = np.where(column.index == at, counts, -counts)
+            if other.distinct > 1 and not np.bincount(other.index, signed).any():
+                raise InputError(
+                    f"The rows of {quoted(column.values[at])}, from {column.place_of(at)}, hold "
+                    "the sums of the others; delete them."
+                )
+
+
 def expanded(frame: Frame, count: Column) -> Frame:
     """Each row as many times as it counts."""
-    rows = np.repeat(np.arange(len(frame.rows)), counts_in(count))
+    counts = counts_in(count)
+    _check_listed_once([column for column in frame.columns if column is not count], counts)
+    rows = np.repeat(np.arange(len(frame.rows)), counts)
     if not rows.size:
         raise InputError(f"{count.name} counts no items.")
     columns = [column.take(rows) for column in frame.columns if column is not count]

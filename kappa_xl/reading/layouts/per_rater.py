@@ -35,6 +35,12 @@ def read(frames: Mapping[str, Frame], request: Request) -> tuple[list[str], list
     """`frames` has each rater's, under the name of its file or sheet."""
     ids = _ids(frames, request)
     codes = _codes(frames, ids, request)
+    if request.by and not all(column.is_unique for column in ids):  # they restart in each group
+        pairs = zip(_in_each(frames, request.by), ids, strict=True)
+        ids = [
+            c.holding([c.text(at) and f"{by.text(at)}, {c.text(at)}" for at in range(len(c))])
+            for by, c in pairs
+        ]
     if ids:
         positions, item_names = _joined_by_id(dict(zip(frames, ids, strict=True)))
         notes = [f"Joined on {quoted(ids[0].name)}.", *_unmatched(frames, positions, item_names)]
@@ -97,6 +103,11 @@ def _codes(frames: Mapping[str, Frame], ids: list[Column], request: Request) -> 
     if all(len(columns) == 1 for columns in found):
         return [[columns[0] for columns in found]]
     frame = next(iter(frames.values()))
+
+    def name(column: Column) -> str:
+        is_shared = all(column.heading in (c.heading for c in f.columns) for f in frames.values())
+        return frame.names([column])[0] if is_shared else column.letter
+
     varied = [c for c in found[0] if c.distinct > 1 and not holds_ids(c, frame.columns)]
     choices = [varied] * (len(varied) > 1) + [[column] for column in varied[:8]]
     raise Question(
@@ -105,7 +116,7 @@ def _codes(frames: Mapping[str, Frame], ids: list[Column], request: Request) -> 
         *(
             Reading(
                 f"For {listed(column.name for column in chosen)}",
-                tuple(word for c in chosen for word in ("--label", *frame.names([c]))),
+                tuple(word for c in chosen for word in ("--label", name(c))),
             )
             for chosen in choices
         ),

@@ -38,10 +38,7 @@ def table_in(sheet: Sheet, layout: str | None, *, is_selected: bool) -> CountTab
     """
     if layout not in (None, "table"):
         return None
-    filled = np.zeros(len(sheet.rows), dtype=bool)
-    for column in sheet.columns:
-        filled |= column.filled
-    rows = np.flatnonzero(filled)
+    rows = sheet.filled_rows()
     if not rows.size:
         raise InputError("There is nothing in it.")
     width = sum(bool(column.filled.any()) for column in sheet.columns)

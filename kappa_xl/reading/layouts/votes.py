@@ -44,17 +44,19 @@ def doubts(columns: Sequence[Column]) -> Iterator[Question]:
         )
 
 
-def stray_column(columns: Sequence[Column]) -> Column | None:
-    """One that counts no raters, such as ids: without it, the rows add up more alike."""
+def strays(columns: Sequence[Column]) -> list[Column]:
+    """Those that count no category: totals, and others without which the rows add up alike."""
+    if len(columns) < 3 or len(columns[0]) < 3:
+        return []
     votes = np.nan_to_num([column.numbers for column in columns])
-    sums = votes.sum(axis=0)
-    for column, own in zip(columns, votes, strict=True) if len(columns) > 2 < len(sums) else ():
-        is_sorted = len(own) >= FEWEST_IDS and (np.diff(own) > 0).all()
-        is_id = is_sorted or words.names_items(column.heading)
-        is_telling = is_id or (column.distinct > 2 and not np.ptp(sums - own))
-        if is_telling and (sums - own).var() < sums.var() and not holds_sums(votes):
-            return column
-    return None
+    sums, is_long = votes.sum(axis=0), len(columns[0]) >= FEWEST_IDS
+    for at, (column, own) in enumerate(zip(columns, votes, strict=True)):
+        rest = sums - own
+        is_id = words.names_items(column.heading) or (is_long and (np.diff(own) > 0).all())
+        is_apart = not np.ptp(rest) and (column.distinct > 2 or (is_long and own.min() > 0))
+        if (is_id and rest.var() < sums.var()) or is_apart or (is_long and holds_sums(votes, at)):
+            return [column, *strays([other for other in columns if other is not column])]
+    return []
 
 
 def counts_in(column: Column) -> Codes:
@@ -71,8 +73,6 @@ def counts_in(column: Column) -> Codes:
 
 def read(columns: Sequence[Column], book: Codebook) -> Ratings:
     """The categories are in the order of the columns, unless they are declared."""
-    if not book.declared and (stray := stray_column(columns)):
-        raise InputError(f"{stray.name} looks like ids, not counts of raters; leave it out.")
     votes = np.array([counts_in(column) for column in columns]).T
     names: list[object] = [column.heading for column in columns]
     if not any(names) and len(columns) > 2 and (np.diff(votes[0]) == 1).all():
@@ -82,6 +82,10 @@ def read(columns: Sequence[Column], book: Codebook) -> Ratings:
             names, votes = votes[0].tolist(), np.vstack([0 * votes[:1], votes[1:]])
     if len(columns) > 2 and holds_sums(votes.T):
         names, votes = names[:-1], votes[:, :-1]
+    if not book.declared and (others := strays(columns[: len(names)])):
+        raise InputError(
+            f"{others[0].name} looks like ids or totals, not a category; leave it out."
+        )
     if len(votes) > 3 and holds_sums(votes):
         raise InputError("The last row holds the sums of the others; leave it out.")
     if len(names) < 2 or votes.sum() > MAX_RATINGS:

@@ -18,6 +18,7 @@ import numpy as np
 
 from kappa_xl.core.errors import InputError
 from kappa_xl.core.options import quoted
+from kappa_xl.reading.labels import label_key
 from kappa_xl.reading.sheet import BATCH_ROWS, Batch, Sheet, by_column, sheet_from_batches
 
 # In a tie the first wins, since 1,5;2,5 has decimal commas.
@@ -46,7 +47,7 @@ def read_text(path: Path, encoding: str | None, on_progress: Callable[[float], N
         separator = max(SEPARATORS, key=partial(_fit, text.readlines(_SAMPLE_CHARACTERS)))
         text.seek(0)
         lines = _LongLines(text, separator, lambda: on_progress(buffer.tell() / len(content)))
-        sheet = sheet_from_batches("", lines.batches(), separator, notes)
+        sheet = replace(sheet_from_batches("", lines.batches(), separator), notes=notes)
     except UnicodeError as error:
         raise _not_text() from error
     except csv.Error as error:
@@ -116,14 +117,19 @@ def _fit(lines: list[str], separator: str) -> int:
 
 
 def _refuse_ditto_marks(sheet: Sheet, separator: str) -> None:
-    """Two lone quotation marks turn all the rows between them into one value."""
+    """Two stray quotation marks turn all the rows between them into one value."""
+    others = len(sheet.columns) - 1
     for column in sheet.columns:
         for at, text in enumerate(map(str, column.values)):
-            if (
-                text.startswith((separator, "\n"))
-                and separator in text
-                and len(text.splitlines()) > 1
-            ):
+            if "\n" not in text or separator not in text:
+                continue
+            inner = re.split(f"[{separator}\n]", text)[1:-1]
+            are_rows = text.count(separator) == others * text.count("\n") and any(
+                cell in other.tally
+                for cell in map(label_key, inner[:others])
+                for other in sheet.columns
+            )
+            if are_rows or text.startswith((separator, "\n")):
                 raise InputError(
                     f"A lone quotation mark in {column.place_of(at)} swallows the rows below it; "
                     "remove it, or save the file from Excel."

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from python_calamine import (
@@ -38,10 +39,13 @@ def read_workbook(path: Path, sheet_names: Sequence[str]) -> Iterator[Sheet]:
         for wanted in sheet_names or [""]:
             name = _chosen_sheet(workbook, wanted, surveys)
             notes = _checked(surveys[name]) if name in surveys else []
-            cells = workbook.get_sheet_by_name(name, load_merged_cells=False)
+            # Finding them takes a second pass, and an .ods file does not tell.
+            has_merged = surveys[name].merges_cells if is_xlsx else path.suffix.lower() != ".ods"
+            cells = workbook.get_sheet_by_name(name, load_merged_cells=has_merged)
             rows = cells.to_python(False, preserve_errors=True)
             plain = ([_error_text(c) if type(c) is CellError else c for c in row] for row in rows)
-            yield sheet_from_rows(name, plain, notes=notes)
+            merged = cells.merged_cell_ranges if has_merged else ()
+            yield replace(sheet_from_rows(name, plain), notes=notes, merged=merged)
     except PasswordError as error:
         raise InputError("It is encrypted; save a copy without a password.") from error
     except CalamineError as error:
