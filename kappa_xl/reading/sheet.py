@@ -15,6 +15,7 @@ from kappa_xl.core.errors import OutOfRangeError
 from kappa_xl.core.table import Codes
 from kappa_xl.reading.cells import Grid, which_filled
 from kappa_xl.reading.columns import Column, Encoder
+from kappa_xl.reading.labels import label_key
 
 MAX_CELLS = 50_000_000
 MAX_COLUMNS = 16_384
@@ -60,26 +61,25 @@ class Sheet:
         return replace(self, columns=columns, rows=self.rows[rows])
 
     def unmerged(self, below: int) -> "Sheet":
-        """Under this row, a merged block has its value in every cell, unless it is a caption."""
-        positions = {column.letter: at for at, column in enumerate(self.columns)}
-        cells: dict[int, NDArray[Any]] = {}
+        """Under this row, a merged block has its value in every cell that it covers.
+
+        A remark that runs across columns does not: it is a value that they do not have.
+        """
+        columns = {column.letter: column for column in self.columns}
+        cells: dict[Column, NDArray[Any]] = {}
         for (top, left), (bottom, right) in self.merged:
-            rows = slice(*self.rows.searchsorted([top + 1, bottom + 2]))
-            first, *others = (positions.get(column_letter(at)) for at in range(left, right + 1))
-            if (
-                top >= below
-                and rows.stop > rows.start
-                and first is not None
-                and (first or not others)
-            ):
-                for at in (at for at in (first, *others) if at is not None):
-                    if at not in cells:
-                        cells[at] = np.array(self.columns[at].values, object)[
-                            self.columns[at].index
-                        ]
-                    cells[at][rows] = self.columns[first][rows.start]
-        columns = [c.holding(cells[at]) if at in cells else c for at, c in enumerate(self.columns)]
-        return replace(self, columns=columns)
+            start, stop = self.rows.searchsorted([top + 1, bottom + 2])
+            first, *others = (columns.get(column_letter(at)) for at in range(left, right + 1))
+            if top < below or start == stop or not first:
+                continue
+            if all(other and label_key(first[start]) in other.tally for other in others):
+                for column in filter(None, (first, *others)):
+                    if column not in cells:
+                        cells[column] = np.array(column.values, dtype=object)[column.index]
+                    cells[column][start:stop] = first[start]
+        return replace(
+            self, columns=[c.holding(cells[c]) if c in cells else c for c in self.columns]
+        )
 
     def placed(self, rows: Codes, columns: Sequence[int]) -> "Sheet":
         """The same cells, named as lying in these rows and columns, counted from 1."""

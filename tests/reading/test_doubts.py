@@ -124,7 +124,15 @@ def test_a_range_leaves_out_what_a_report_does(rows):
 
 @pytest.mark.parametrize(
     "labels",
-    [("3+4", "4+3"), ("4a", "4b"), ("A", "A*"), ("S", "SDD"), ("<=0.25", ">=4"), ("*", "***")],
+    [
+        ("3+4", "4+3"),
+        ("4a", "4b"),
+        ("A", "A*"),
+        ("S", "SDD"),
+        ("<=0.25", ">=4"),
+        ("*", "***"),
+        ("*1/*1", "*1/*2"),
+    ],
 )
 def test_ordinary_labels_raise_no_doubt(labels):
     rows = [[labels[bit] for bit in row] for row in BITS] + [[n, n] for n in (1, 2, 3, 5)] * 3

@@ -279,6 +279,17 @@ def test_a_merged_cell_holds_its_value_throughout(tmp_path):
     assert (estimate(found), found["n"]) == (0.4, 50)
 
 
+def test_a_remark_merged_across_the_raters_is_no_agreement(tmp_path):
+    book = Workbook()
+    for row in (*WIDE, [51, "lost"], [52, "lost"]):
+        book.active.append(row)
+    for cells in ("B2:C2", "B52:C52", "B53:C53"):
+        book.active.merge_cells(cells)
+    book.save(tmp_path / "merged.xlsx")
+    [found] = analyses(tmp_path / "merged.xlsx")
+    assert (estimate(found), found["n"]) == (0.4, 50)
+
+
 def test_labels_written_once_for_a_block_are_refused(tmp_path):
     rows = [[a * (at % 2), b, n] for at, (a, b, n) in enumerate(COMBINATIONS[1:], 1)]
     assert "blank in cell A3" in refusal(saved(tmp_path, [COMBINATIONS[0], *rows]), "--count=n")

@@ -46,7 +46,7 @@ def several_codes(texts: list[str], naming: Sequence[object] | None) -> Iterator
         cells = (text for text in texts if not (mark in "+/" and text[0].isdigit()))
         sets = {text: frozenset(map(label_key, codes_in(text, mark))) for text in cells}
         several = [text for text, codes in sets.items() if len(codes) > 1]
-        single = {key for codes in sets.values() if len(codes) == 1 for key in codes}
+        single = {key for text in sets if not codes_in(text, mark)[1:] for key in sets[text]}
         is_reordered = len({sets[text] for text in several}) < len(several)
         if is_reordered or sum(not sets[text].isdisjoint(single) for text in several) > 1:
             option = ("--split", mark.replace("\n", r"\n"))

@@ -20,48 +20,35 @@ _MOST_TRIED = 30
 def doubts(frame: Frame, raters: Sequence[Column], naming: Sequence[object]) -> Iterator[Question]:
     others = [column for column in frame.columns if column not in raters][:_MOST_TRIED]
     if counts := [column for column in others if _counts_items(column, raters, others)]:
-        yield Question(
-            f"No two rows have the same ratings, so {listed(c.name for c in counts)} may say how "
-            "many items each row stands for.",
-            "Arrange those counts as a square table.",
-            *(
-                Reading("If it does", (*naming, "--count", *frame.names([column])))
-                for column in counts * (len(counts) < 4)
-            ),
-        )
+        answers = [(*naming, "--count", *frame.names([column])) for column in counts]
+        yield _question(counts, answers * (len(counts) < 4))
 
 
 def among_raters(columns: Sequence[Column]) -> Iterator[Question]:
-    """The last of the chosen columns may be the frequencies."""
+    """The last of the chosen columns may be the frequencies, if it has far larger numbers."""
     *raters, last = columns
-    is_named = words.rater_named(last.heading)
-    if raters[1:] and not is_named and _counts_items(last, raters, [last]):
-        others = np.array([column.numbers for column in raters])
-        if not (others >= last.numbers.max() / 2).any():
-            yield Question(
-                f"No two rows have the same ratings, so {last.name} may say how many items each "
-                "row stands for.",
-                "Arrange those counts as a square table.",
-                *[
-                    Reading(
-                        "If it does",
-                        ("--raters", tuple(c.letter for c in raters), "--count", last.letter),
-                    )
-                ]
-                * bool(last.letter),
-            )
+    if not raters[1:] or words.rater_named(last.heading) or not _counts_items(last, raters, [last]):
+        return
+    if not any((column.numbers >= last.numbers.max() / 2).any() for column in raters):
+        answer = ("--raters", tuple(column.letter for column in raters), "--count", last.letter)
+        yield _question([last], [answer] * bool(last.letter))
+
+
+def _question(counts: Sequence[Column], answers: Sequence[tuple[object, ...]]) -> Question:
+    return Question(
+        f"No two rows have the same ratings, so {listed(c.name for c in counts)} may say how many "
+        "items each row stands for.",
+        "Arrange those counts as a square table.",
+        *(Reading("If it does", answer) for answer in answers),
+    )
 
 
 def _counts_items(column: Column, raters: Sequence[Column], others: Sequence[Column]) -> bool:
     """Real items repeat a combination long before they have used them all."""
     height, says_count = len(column), words.is_just(column.heading, words.COUNT)
-    is_id = ids.is_run(column) or (words.names_items(column.heading) and not says_count)
-    if (
-        height < 3
-        or is_id
-        or not (column.is_whole and column.numbers.min() >= 0)
-        or column.numbers.max() < 2
-    ):
+    is_id = (words.names_items(column.heading) and not says_count) or ids.is_run(column)
+    are_counts = not is_id and column.is_whole and column.numbers.min() >= 0
+    if height < 3 or not are_counts or column.numbers.max() < 2:
         return False
     strata = [c for c in others if c is not column and not c.is_unique]
     is_dense = height >= 0.3 * math.prod(c.distinct for c in (*raters, *strata))

@@ -46,15 +46,15 @@ def doubts(columns: Sequence[Column]) -> Iterator[Question]:
 
 def strays(columns: Sequence[Column]) -> list[Column]:
     """Those that count no category: totals, and others without which the rows add up alike."""
-    if len(columns) < 3 or len(columns[0]) < 3:
+    if len(columns) < 3 or len(columns[0]) < FEWEST_IDS:
         return []
     votes = np.nan_to_num([column.numbers for column in columns])
-    sums, is_long = votes.sum(axis=0), len(columns[0]) >= FEWEST_IDS
+    sums = votes.sum(axis=0)
     for at, (column, own) in enumerate(zip(columns, votes, strict=True)):
         rest = sums - own
-        is_id = words.names_items(column.heading) or (is_long and (np.diff(own) > 0).all())
-        is_apart = not np.ptp(rest) and (column.distinct > 2 or (is_long and own.min() > 0))
-        if (is_id and rest.var() < sums.var()) or is_apart or (is_long and holds_sums(votes, at)):
+        is_id = words.names_items(column.heading) or (np.diff(own) > 0).all()
+        is_apart = not np.ptp(rest) and (column.distinct > 2 or own.min() > 0)
+        if (is_id and rest.var() < sums.var()) or is_apart or holds_sums(votes, at):
             return [column, *strays([other for other in columns if other is not column])]
     return []
 
