@@ -322,10 +322,10 @@ def test_semicolons_win_over_commas_in_a_title_and_in_numbers(tmp_path):
 
 @given(
     st.lists(st.lists(st.text('a1\t"\n é', max_size=3), min_size=2, max_size=4), min_size=1),
-    st.sampled_from([1, 700]),
+    st.sampled_from([1, 2_000]),
     st.sampled_from(["\n", "\r\n"]),
 )
-@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
 def test_cells_are_read_as_the_csv_module_wrote_them(tmp_path, rows, copies, end):
     rows = [[f"x{cell}" for cell in row] for row in [["", "", ""]] * 60 + rows * copies]
     with (tmp_path / "any.csv").open("w", encoding="utf-8", newline="") as file:

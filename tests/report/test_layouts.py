@@ -80,8 +80,8 @@ def test_named_raters_are_raters_however_they_agree(tmp_path):
 
 
 def test_an_id_that_repeats_late_in_a_long_file_is_found(tmp_path):
-    rows = [WIDE[0], *([n, *PAIRS[n % 50]] for n in [*range(5_000), 4_000])]
-    assert "in cell A4002 and again in cell A5002" in refusal(saved(tmp_path, as_text(rows)))
+    rows = [WIDE[0], *([n, *PAIRS[n % 50]] for n in [*range(20_000), 14_000])]
+    assert "in cell A14002 and again in cell A20002" in refusal(saved(tmp_path, as_text(rows)))
 
 
 @pytest.mark.parametrize(
@@ -157,16 +157,16 @@ def test_a_file_for_each_rater_says_what_was_read_as_not_rated(tmp_path):
 
 @pytest.mark.parametrize("extra", [[], [["s17", "no", "no"]]])
 def test_thousands_of_ids_are_still_named_and_checked(tmp_path, extra):
-    rows = [[f"s{n}", *pair] for n, pair in enumerate(PAIRS * 100)]
+    rows = [[f"s{n}", *pair] for n, pair in enumerate(PAIRS * 300)]
     path = saved(tmp_path, [WIDE[0], *rows, *extra])
     if extra:
-        assert '"s17" is in cell A19 and again in cell A5002' in refusal(path)
+        assert '"s17" is in cell A19 and again in cell A15002' in refusal(path)
     else:
         assert run_command("report", path, "--out", tmp_path / "out.xlsx").exit_code == 0
         cells = {
             c for sheet in load_workbook(tmp_path / "out.xlsx") for row in sheet.values for c in row
         }
-        assert "s4970 (row 4972)" in cells
+        assert "s14970 (row 14972)" in cells
 
 
 def answers(*arguments):
@@ -354,3 +354,27 @@ def test_files_whose_ids_restart_in_each_group_and_whose_headings_differ(tmp_pat
         25,
     ]
     assert "--label C" in refusal(*paths, "--item=id")
+
+
+def test_a_question_about_one_raters_headings_has_commands_for_all_the_files(tmp_path):
+    paths = [
+        saved(tmp_path, [["Fall", "yes"], *([f"Fall {n} b", label] for n, label in rows[1:])], name)
+        for rows, name in ((FIRST, "a.csv"), (SECOND, "b.csv"))
+    ]
+    assert [each["n"] for each in answers(*paths)] == [51, 50]
+
+
+def test_raters_must_put_an_item_in_the_same_group(tmp_path):
+    first = saved(tmp_path, [[*row, "N" if n else "site"] for n, row in enumerate(FIRST)], "a.csv")
+    second = saved(
+        tmp_path, [[*row, "S" if n else "site"] for n, row in enumerate(SECOND)], "b.csv"
+    )
+    assert '"site" differs between the raters' in refusal(first, second, "--by=site")
+
+
+def test_counts_by_category_under_numbers_and_over_totals(tmp_path):
+    votes = [[row.count("yes"), row.count("no"), 0] for row in WIDE[1:]]
+    [found] = analyses(saved(tmp_path, [[1, 2, 3], *votes]), "--layout=counts")
+    assert (estimate(found, "fleiss"), found["n"]) == (pytest.approx(FLEISS), 50)
+    path = saved(tmp_path, [["ja", "nein", "unklar"], *votes, [55, 45, 0]])
+    assert "last row holds the sums" in refusal(path, "--layout=counts")
