@@ -107,9 +107,9 @@ class Column:
 
     @cached_property
     def numbers(self) -> Floats:
-        """Each sampled row's number, or NaN."""
+        """Each sampled row's number, or NaN. None is so large that its square overflows."""
         keys, index = self._sample
-        return np.array(list(map(label_value, keys)), dtype=np.float64)[index]
+        return np.array(list(map(label_value, keys)), dtype=np.float64).clip(-1e70, 1e70)[index]
 
     @cached_property
     def tally(self) -> Counter[str]:
