@@ -140,6 +140,18 @@ def test_ordinary_labels_raise_no_doubt(labels):
     assert CHECK(rows).startswith("OK")
 
 
+@pytest.mark.parametrize("headings", [[*NAMES, "Cy"], [*RATERS, "Note"]])
+def test_an_empty_column_is_no_stranger(headings):
+    rows = [headings, *([a, a if at % 5 else b, None] for at, (a, b) in enumerate(WORDS))]
+    assert FLEISS(rows) == FLEISS([row[:2] for row in rows])
+    assert CHECK(rows).startswith("OK")
+
+
+def test_a_rater_with_few_ratings_is_no_stranger():
+    rows = [[*NAMES, "Cy"], *[["no", "no", None]] * 27, *[["yes", "yes", "yes"]] * 3]
+    assert FLEISS(rows) == 1
+
+
 def test_roman_stages_are_no_labels_cut_short():
     assert CHECK([[stage] * 2 for stage in ("I", "II", "IIa", "III", "IV")] * 4).startswith("OK")
 

@@ -77,7 +77,11 @@ def _derivation(column: Column, others: Sequence[Column]) -> str | None:
 def _stands_out(column: Column, others: Sequence[Column], named: Sequence[Column]) -> bool | None:
     """None if it is like a rater. A poor rater is one too, so it is clear only on more evidence."""
     others = named if named[1:] else others
-    is_foreign = not any(is_on_the_scale(column, other) for other in others)
+    # A rater who has hardly begun cannot have used the whole scale.
+    is_beginning = column.tally.total() < FEWEST_ITEMS and all(
+        any(label in other.tally for other in others) for label in column.tally
+    )
+    is_foreign = not (is_beginning or any(is_on_the_scale(column, other) for other in others))
     if not is_foreign and (beats_chance(column, others[:1]) or beats_chance(column, others)):
         return None
     are_raters = (

@@ -104,6 +104,7 @@ def several_codes(columns: Sequence[Column]) -> Iterator[Question]:
 
 def headed_apart(columns: Sequence[Column]) -> Iterator[Question]:
     """By these headings, a report would not take all of the columns for the raters of one code."""
+    columns = [column for column in columns if column.tally]
     proposal = columns[2:] and (_paired_by_name(columns) or _of_one_stem(columns))
     if proposal and (others := [c.name for c in columns if c not in proposal.readings[0][0]]):
         cause = f"The headings set {listed(others)} apart from the other raters."
