@@ -69,6 +69,9 @@ class Column:
         """The label of each value that is in use, by the value's position."""
         return {at: label_key(self.values[at]) for at in np.flatnonzero(self.uses).tolist()}
 
+    def keys_by_row(self) -> list[str]:
+        return [self.keys[at] for at in self.index.tolist()]
+
     @cached_property
     def distinct(self) -> int:
         return int(np.count_nonzero(self.uses[self.is_filled]))
@@ -176,6 +179,13 @@ def rows_differ(columns: Sequence[Column]) -> bool:
         return False
     order = np.lexsort([column.index for column in columns])
     return bool(np.any([np.diff(column.index[order]) for column in columns], axis=0).all())
+
+
+def repeating(keys: Codes) -> tuple[Codes, Codes]:
+    """The positions of keys that occur again, and where each occurs next."""
+    order = np.argsort(keys, kind="stable")
+    again = np.flatnonzero(np.diff(keys[order]) == 0)
+    return order[again], order[again + 1]
 
 
 class Encoder:

@@ -147,7 +147,7 @@ class _Top:
     """The first rows of a list, as label keys."""
 
     def __init__(self, sheet: Sheet, book: Codebook) -> None:
-        self.columns = [[c.keys[at] for at in c.index.tolist()] for c in sheet.columns]
+        self.columns = [column.keys_by_row() for column in sheet.columns]
         self.rows = list(zip(*self.columns, strict=True))
         self.positions = range(min(len(self.rows) - 1, MARGIN_ROWS))
         # Repeated headings must not pass for labels, so copies of such a row count once.

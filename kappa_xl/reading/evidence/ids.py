@@ -8,7 +8,7 @@ import numpy as np
 
 from kappa_xl.core.errors import Question
 from kappa_xl.core.options import quoted
-from kappa_xl.reading.columns import Column
+from kappa_xl.reading.columns import Column, repeating
 from kappa_xl.reading.evidence import words
 from kappa_xl.reading.evidence.likeness import share_labels
 from kappa_xl.reading.labels import NOT_RATED
@@ -87,14 +87,12 @@ def repeats(others: Sequence[Column], by: Column | None) -> Iterator[Question]:
             return
         rows = np.flatnonzero(column.filled)
         keys = column.index[rows] + (by.index[rows] * np.int64(len(column.values)) if by else 0)
-        order = np.argsort(keys, kind="stable")
-        again = np.flatnonzero(np.diff(keys[order]) == 0)
-        first, second = rows[order[again]], rows[order[again + 1]]
+        first, second = (rows[each] for each in repeating(keys))
         are_copies = all((c.index[first] == c.index[second]).all() for c in others)
-        if again.size and (is_labelled or are_copies):
+        if first.size and (is_labelled or are_copies):
             yield Question(
                 f"The id {quoted(column[first[0]])} is in {column.place(first[0])} and again in "
-                f"{column.place(second[0])}. Rows that repeat an id: {again.size:,}.",
+                f"{column.place(second[0])}. Rows that repeat an id: {first.size:,}.",
                 "Give each item one row.",
                 is_clear=False,
             )

@@ -44,16 +44,15 @@ def several_codes(texts: list[str], naming: Sequence[object] | None) -> Iterator
     for mark in ";,|\n\N{IDEOGRAPHIC COMMA}+/":
         # The Gleason scores 3+4 and 4+3 are two categories.
         cells = (text for text in texts if not (mark in "+/" and text[0].isdigit()))
-        sets = {text: frozenset(map(label_key, codes_in(text, mark))) for text in cells}
+        parts = {text: codes_in(text, mark) for text in cells}
+        sets = {text: frozenset(map(label_key, codes)) for text, codes in parts.items()}
         several = [text for text, codes in sets.items() if len(codes) > 1]
-        single = {key for text in sets if not codes_in(text, mark)[1:] for key in sets[text]}
+        single = {key for text in sets if len(parts[text]) == 1 for key in sets[text]}
         is_reordered = len({sets[text] for text in several}) < len(several)
         if is_reordered or sum(not sets[text].isdisjoint(single) for text in several) > 1:
             option = ("--split", mark.replace("\n", r"\n"))
-            readings, pairs = (
-                [Reading("To analyse each code as present or absent", option)],
-                _alike(sets),
-            )
+            readings = [Reading("To analyse each code as present or absent", option)]
+            pairs = _alike(sets)
             if naming is not None and 0 < len(pairs) <= _MOST_MERGED:
                 readings += [Reading("To compare whole cells", (*naming, *_merging(pairs).options))]
             yield Question(

@@ -34,8 +34,10 @@ def doubts(raters: Sequence[Column]) -> Iterator[Question]:
     named = [column for column in raters if words.rater_named(column.heading)]
     alike = {*named, *(c for c in raters if c.heading and stems[words.stem(c.heading)] > 1)}
     for column in raters if alike else dict.fromkeys([*raters[:2], *raters[-2:]]):
+        if column in alike:
+            continue
         others = [other for other in raters if other is not column]
-        if column in alike or (is_clear := _stands_out(column, others, named)) is None:
+        if (is_clear := _stands_out(column, others, named)) is None:
             continue
         if is_clear or len(alike) > 1 or len(column) >= _FEWEST_TO_JUDGE:
             yield Question(

@@ -10,7 +10,7 @@ from kappa_xl.core.options import listed, quoted
 from kappa_xl.core.ratings import MISSING, paired_ratings
 from kappa_xl.core.table import Codes
 from kappa_xl.reading.coding import code_columns
-from kappa_xl.reading.columns import Column, rows_differ
+from kappa_xl.reading.columns import Column, repeating, rows_differ
 from kappa_xl.reading.datasets import Dataset, by_code, by_group, settled
 from kappa_xl.reading.evidence import labels, words
 from kappa_xl.reading.evidence.likeness import beats_chance
@@ -47,17 +47,15 @@ def by_headings(columns: Sequence[Column]) -> list[Column] | None:
 
 def _is_rated(column: Column, item: Column) -> bool:
     """An item's values agree, but not always."""
-    rows = np.argsort(item.index, kind="stable")
-    again = np.flatnonzero(np.diff(item.index[rows]) == 0)
-    first, second = column.take(rows[again]), column.take(rows[again + 1])
+    first, second = map(column.take, repeating(item.index))
     return bool((first.index != second.index).any()) and beats_chance(first, [second])
 
 
 def readings(frame: Frame, columns: Sequence[Column]) -> list[Reading]:
     """Two columns that repeat, but never together, may be the item and the rater."""
     height, fits = len(frame.rows), []
-    repeating = [c for c in columns[:_MOST_TRIED] if 2 <= c.distinct <= height / 1.2]
-    for item, rater in permutations(repeating, 2):
+    repeated = [c for c in columns[:_MOST_TRIED] if 2 <= c.distinct <= height / 1.2]
+    for item, rater in permutations(repeated, 2):
         hints = words.names_items(item.heading) + words.is_just(rater.heading, words.RATER)
         if not (rater.distinct <= item.distinct or hints) or not rows_differ([item, rater]):
             continue

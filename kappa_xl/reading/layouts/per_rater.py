@@ -138,7 +138,7 @@ def _joined_by_id(ids: Mapping[str, Column]) -> tuple[list[Codes], list[str]]:
             raise InputError(
                 f"{rater}: The id {fault} in {column.place(row)}; give each row its own."
             )
-        keys = [column.keys[at] for at in column.index.tolist()]
+        keys = column.keys_by_row()
         names |= dict(zip(keys, map(column.text, range(len(column))), strict=True))
         positions.append(items.index(keys))
     return positions, list(names.values())
@@ -148,7 +148,7 @@ def _other_orders(frames: Mapping[str, Frame], codes: list[list[Column]]) -> Ite
     """Dates, or titles of which a few repeat, pass for no ids but show that the rows differ."""
     first, *others = frames.values()
     unrated = {
-        column: [column.keys[at] for at in column.index.tolist()]
+        column: column.keys_by_row()
         for frame in frames.values()
         for column in frame.columns
         if not (column.is_measured or any(column in code for code in codes))

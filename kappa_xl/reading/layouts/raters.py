@@ -89,7 +89,7 @@ def against_others(rated: Sequence[Column], others: Sequence[Column]) -> str | N
     return None
 
 
-def several_codes(columns: Sequence[Column]) -> Iterator[Question]:
+def mixed_codes(columns: Sequence[Column]) -> Iterator[Question]:
     """The headings pair up by code, and one code's columns do not agree with another's."""
     if len(columns) > 3 and (proposal := _paired_by_name(columns)) and not proposal.doubt:
         codes = proposal.readings[0]

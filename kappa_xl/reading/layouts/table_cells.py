@@ -80,15 +80,10 @@ def _with_heading_row(grid: Grid, rows: list[int], columns: list[int]) -> Layout
         corner, *rest = _kinds(grid[row], used)
         if corner is Kind.NUMBER or not rest:
             return None
-        down = {label_key(grid[i][used[0]]) for i in below[1:]}
-        # Totals may have no heading.
-        if (
-            rest[2:]
-            and rest[-1] is Kind.BLANK
-            and set(rest[:-1]) == {Kind.WORD}
-            and down >= {label_key(grid[row][j]) for j in used[1:-1]}
-        ):
-            return _under_headings(grid, below, used, has_corner=True)
+        if rest[2:] and rest[-1] is Kind.BLANK and set(rest[:-1]) == {Kind.WORD}:
+            down = {label_key(grid[i][used[0]]) for i in below[1:]}
+            if down >= {label_key(grid[row][j]) for j in used[1:-1]}:  # totals with no heading
+                return _under_headings(grid, below, used, has_corner=True)
         if Kind.BLANK in rest:
             if corner is not Kind.WORD and Kind.NUMBER in rest and Kind.WORD not in rest:
                 return None  # counts, not a caption

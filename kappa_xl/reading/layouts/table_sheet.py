@@ -126,7 +126,7 @@ def in_declared_order(table: CountTable, book: Codebook) -> CountTable:
 
 def _tables_on(sheet: Sheet) -> list[str]:
     """The ranges that have numbers under the same words across as down."""
-    keys = [[column.keys[at] for at in column.index.tolist()] for column in sheet.columns]
+    keys = [column.keys_by_row() for column in sheet.columns]
     found = []
     for left, column in enumerate(keys):
         for top, corner in enumerate(column):

@@ -9,7 +9,7 @@ from kappa_xl.reading.columns import Column
 from kappa_xl.reading.datasets import Dataset, by_code, by_group, settled
 from kappa_xl.reading.evidence import headings, ids, labels, strangers, summaries, words
 from kappa_xl.reading.layouts import frequencies, raters_in_rows, votes
-from kappa_xl.reading.layouts.raters import headed_apart, several_codes
+from kappa_xl.reading.layouts.raters import headed_apart, mixed_codes
 from kappa_xl.reading.request import Request
 
 _MOST_NAMED = 6
@@ -28,7 +28,7 @@ def layout_doubts(
         yield from headings.doubts(raters)
         yield from strangers.doubts(raters)
         yield from summaries.doubts(raters)
-        yield from several_codes(raters)
+        yield from mixed_codes(raters)
 
 
 def read_selected(raters: Sequence[Column], book: Codebook) -> tuple[Ratings, list[str]]:

@@ -71,9 +71,8 @@ class Checks:
             (
                 "AND(add_in_answers,NOT(add_in_agrees))",
                 "The independent check failed: the add-in and the plain formulas differ. Do not "
-                "use "
-                "these results. If the labels are numbers, write them alike in the list and the "
-                "data.",
+                "use these results. If the labels are numbers, write them alike in the list and "
+                "the data.",
             ),
         )
         # A study that fails on another limit has failed.
