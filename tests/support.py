@@ -9,7 +9,7 @@ from pathlib import Path
 from click.testing import CliRunner
 
 ROOT = Path(__file__).parent.parent
-# Files as version 0.1.0 wrote them.
+# Files as version 0.1.0 wrote them, and in the folder 0.2.0 as that version did.
 RELEASED = ROOT / "tests" / "released"
 SHARED = ROOT.parent / "shared"
 

@@ -6,9 +6,9 @@ from collections import Counter
 import click
 
 from kappa_xl.catalogue.units import counted
-from kappa_xl.recompute import CellResult, ErrorValue, Refreshed
+from kappa_xl.recompute import CellResult, Refreshed
 from kappa_xl.recompute.jobs import Outcome, Status
-from kappa_xl.xlsx.cells import Value
+from kappa_xl.recompute.values import shown, shown_apart
 
 _WORDS = {
     Status.CURRENT: ("current", "green"),
@@ -39,7 +39,7 @@ class TextTrail:
         if refreshed.left_alone:
             heading += f", as {refreshed.left_alone}"
         elif outcome.written == outcome.path and outcome.status is Status.UNVERIFIED:
-            heading += ", but the stale cells were refreshed"
+            heading += ", but other stale cells were refreshed"
         elif outcome.written and outcome.written != outcome.path:
             heading += f", copy in {_printable(str(outcome.written))}"
         lines = _cell_lines(refreshed.cells, None) if self._show_all else _digest(refreshed.stale)
@@ -72,7 +72,7 @@ def print_messages(outcome: Outcome, show_all: bool) -> bool:
     remarks = refreshed.notes + [
         f"{each}. No KAPPA result depends on it." for each in problems if not each.affects_results
     ]
-    if refreshed.is_signed and refreshed.stale and outcome.written:
+    if refreshed.is_signed and refreshed.is_changed and outcome.written:
         remarks.insert(0, "The digital signature does not hold for the refreshed copy.")
     for lines in (doubts, remarks):
         if len(lines) > _MOST and not show_all:
@@ -91,10 +91,10 @@ def _digest(stale: list[CellResult]) -> list[str]:
     results.sort(key=lambda cell: not isinstance(cell.fresh, float))
     verdicts.sort(key=lambda cell: not isinstance(cell.fresh, str))
     others = [cell for cell in stale if not (cell.is_kappa or cell.is_verdict)]
-    shown = results[:_MOST] + verdicts[:_MOST] + others * (len(stale) <= _MOST)
-    lines = _cell_lines(shown, _WIDEST_ALIGNED_FORMULA)
-    if rest := len(stale) - len(shown):
-        lines.append(f"  {'and ' * bool(shown)}{counted(rest, 'other cell')}, which --all lists")
+    listed = results[:_MOST] + verdicts[:_MOST] + others * (len(stale) <= _MOST)
+    lines = _cell_lines(listed, _WIDEST_ALIGNED_FORMULA)
+    if rest := len(stale) - len(listed):
+        lines.append(f"  {'and ' * bool(listed)}{counted(rest, 'other cell')}, which --all lists")
     return lines
 
 
@@ -113,23 +113,8 @@ def _cell_lines(cells: list[CellResult], widest: int | None) -> list[str]:
 
 def _values(cell: CellResult) -> str:
     if not cell.is_stale:
-        return _shown(cell.fresh, digits=6)
-    # As many digits as it takes to see that they differ.
-    digits = next((n for n in (6, 12) if _shown(cell.stored, n) != _shown(cell.fresh, n)), 17)
-    return f"stored {_shown(cell.stored, digits)}, now {_shown(cell.fresh, digits)}"
-
-
-def _shown(value: Value, digits: int) -> str:
-    match value:
-        case None:
-            return "nothing"
-        case bool():
-            return str(value).upper()
-        case str():
-            return f'"{_printable(value)}"'
-        case ErrorValue(code):
-            return _printable(code)
-    return f"{value + 0.0:.{15 if value.is_integer() else digits}g}"
+        return _printable(shown(cell.fresh))
+    return _printable("stored {}, now {}".format(*shown_apart(cell.stored, cell.fresh)))
 
 
 def _printable(text: str) -> str:

@@ -22,10 +22,14 @@ def write_atomically(path: Path, content: bytes, access_like: Path | None = None
     temporary = target.with_name(f".kappa-xl-{uuid.uuid4().hex}.tmp")
     try:
         temporary.touch(0o600 if original else 0o666, exist_ok=False)
-        if original:
-            # Before the content goes in, so that a private file is never readable.
-            copy_access(original, temporary, replaces_it=original == target)
+        if original == target:
+            # On Windows this copies the whole file, so it must come before the new content.
+            copy_access(target, temporary, replaces_it=True)
         with temporary.open("r+b") as stream:
+            if original and original != target:
+                # Once it is open, since the rights may be read-only. Before the content goes
+                # in, so that a private file is never readable.
+                copy_access(original, temporary, replaces_it=False)
             stream.truncate()
             stream.write(content)
             stream.flush()

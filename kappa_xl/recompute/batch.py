@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import stat
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -10,6 +11,8 @@ from kappa_xl.core.errors import InputError
 from kappa_xl.files.atomic import write_atomically
 from kappa_xl.recompute.jobs import Job, Outcome
 from kappa_xl.recompute.workers import calculated
+
+_ANY_MAY_WRITE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
 
 def run_jobs(jobs: Sequence[Job]) -> Generator[Outcome, None, None]:
@@ -26,7 +29,7 @@ def _write(job: Job, outcome: Outcome) -> None:
         return
     if job.destination != job.path:
         _write_copy(job.path, job.destination, outcome.content)
-    elif outcome.refreshed.stale:
+    elif outcome.refreshed.is_changed:
         _check_may_change(job.path, outcome.refreshed.is_signed, outcome.sha256)
         write_atomically(job.path, outcome.content)
     else:
@@ -59,7 +62,8 @@ def _check_may_change(path: Path, is_signed: bool, sha256: str | None) -> None:
                     "It was not changed, because it is open in Excel or LibreOffice. Close it and "
                     f"run again. If nobody has it open, delete the hidden file {lock.name}."
                 )
-    if not os.access(path, os.W_OK):
+    # The system lets root write any file, so the mode is asked too.
+    if not (os.access(path, os.W_OK) and path.stat().st_mode & _ANY_MAY_WRITE):
         raise InputError("It was not changed, because it is read-only. Use --out for a copy.")
     if hashlib.sha256(path.read_bytes()).hexdigest() != sha256:
         raise InputError("It was not changed, because someone saved it meanwhile. Run again.")

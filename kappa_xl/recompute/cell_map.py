@@ -45,6 +45,8 @@ class CellMap:
         if top == bottom and left == right:
             return self._owners.get(area.corner)
         columns = self._rows[sheet]
+        if left == right and left not in columns:
+            return None
         for column in range(left, right + 1) if right - left < len(columns) else columns:
             if left <= column <= right and (rows := columns.get(column)):
                 at = bisect_left(rows, top)
@@ -53,4 +55,8 @@ class CellMap:
         return None
 
     def any_in_all(self, areas: Iterable[Area]) -> Address | None:
-        return next(filter(None, map(self.any_in, areas)), None) if self._owners else None
+        if self._owners:
+            for area in areas:
+                if owner := self.any_in(area):
+                    return owner
+        return None

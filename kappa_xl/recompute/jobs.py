@@ -10,8 +10,10 @@ from pathlib import Path
 from kappa_xl.core.errors import InputError, KappaError
 from kappa_xl.recompute.refreshing import Refreshed
 
-# The last two cannot be done, and to pass over them in silence would leave a hole in an audit.
-_SUFFIXES = {".xlsx", ".xlsm", ".xltx", ".xltm", ".xls", ".xlsb"}
+_READABLE = {".xlsx", ".xlsm", ".xltx", ".xltm"}
+# These cannot be done, and to pass over them in silence would leave a hole in an audit.
+_UNREADABLE = {".xls", ".xlt", ".xlsb", ".ods", ".ots", ".fods", ".numbers"}
+_SUFFIXES = _READABLE | _UNREADABLE
 # Excel's lock files, and what macOS leaves beside a file on a shared drive.
 _NO_WORKBOOK = ("~$", "._")
 

@@ -62,6 +62,7 @@ class Refreshed:
     is_signed: bool = False
     verdict: str | None = None  # of one of our templates, with its reason
     patches: dict[Sheet, Patch] = field(default_factory=dict, repr=False)
+    is_changed: bool = False  # whether `content` has any new value
 
     @cached_property
     def stale(self) -> list[CellResult]:
@@ -98,14 +99,16 @@ def refresh(content: bytes) -> Refreshed:
                 "its cell's format, which is not imitated here. Recalculate it in Excel."
             )
         scope = calculate(graph)
+    patches = _patches(graph, scope)
     return Refreshed(
         content,
         cells=list(_cell_results(graph, scope)),
-        problems=list(_problems(graph, scope)),
+        problems=[*_problems(graph, scope), *_withheld(graph, scope)],
         notes=notes + _moving_notes(book, scope),
         is_signed=book.package.is_signed,
         verdict=_verdict(graph, scope),
-        patches=_patches(graph, scope),
+        patches=patches,
+        is_changed=bool(patches),
     )
 
 
@@ -130,6 +133,8 @@ def _formula_text(book: Workbook, cell: Address) -> str:
 def _cell_results(graph: DependencyGraph, scope: Scope) -> Iterator[CellResult]:
     book, calculation = graph.book, scope.calculation
     for cell in sorted(scope.cells):
+        if cell in scope.withheld and cell not in scope.essential:
+            continue
         changes = calculation.changes.get(cell, {})
         is_kappa = cell in graph.kappa_cells
         listed = set(changes)
@@ -162,6 +167,18 @@ def _problems(graph: DependencyGraph, scope: Scope) -> Iterator[Problem]:
         )
 
 
+def _withheld(graph: DependencyGraph, scope: Scope) -> Iterator[Problem]:
+    book = graph.book
+    for cell, barring in sorted(scope.withheld.items()):
+        if cell in scope.essential:
+            cause = (
+                f"is stale, but stays as it is because {book.place(barring)} cannot be "
+                "refreshed with it. Recalculate the workbook in your spreadsheet"
+            )
+            sheet = book.sheets[cell.sheet].name
+            yield Problem(sheet, cell.a1, _formula_text(book, cell), cause, True, True)
+
+
 def _moving_notes(book: Workbook, scope: Scope) -> list[str]:
     return [
         f"{book.place(cell)} keeps its stored value, since {function} differs every time."
@@ -173,7 +190,7 @@ def _moving_notes(book: Workbook, scope: Scope) -> list[str]:
 def _patches(graph: DependencyGraph, scope: Scope) -> dict[Sheet, Patch]:
     book, patches = graph.book, defaultdict[Sheet, Patch](Patch)
     for cell, changes in scope.calculation.changes.items():
-        if cell in scope.cells:
+        if cell in scope.cells and cell not in scope.withheld:
             patch, area = patches[book.sheets[cell.sheet]], book.formulas[cell].area
             patch.values.update(changes)
             if (filled := scope.calculation.evaluator.filled.get(cell, area)) != area:

@@ -1,10 +1,10 @@
-"""When a stored value counts as the fresh one."""
+"""When a stored value counts as the fresh one, and how the two are shown."""
 
 import math
 
 from kappa_xl.reading.layouts.table import STATED_SIZE
 from kappa_xl.reading.layouts.table_cells import OWN_CORNER
-from kappa_xl.xlsx.cells import Value
+from kappa_xl.xlsx.cells import ErrorValue, Value
 
 
 def still_holds(stored: Value, fresh: Value) -> bool:
@@ -22,3 +22,23 @@ def still_holds(stored: Value, fresh: Value) -> bool:
 def _is_nil(number: float) -> bool:
     """Zero, or what is left when two numbers near 1 cancel. A smaller one may be a p value."""
     return number == 0 or 1e-18 < abs(number) < 1e-14
+
+
+def shown(value: Value, digits: int = 6) -> str:
+    """Return a value as a message shows it."""
+    match value:
+        case None:
+            return "nothing"
+        case bool():
+            return str(value).upper()
+        case str():
+            return f'"{value}"'
+        case ErrorValue(code):
+            return code
+    return f"{value + 0.0:.{15 if value.is_integer() else digits}g}"
+
+
+def shown_apart(stored: Value, fresh: Value) -> tuple[str, str]:
+    """Return both values, with as many digits as it takes to see that they differ."""
+    digits = next((n for n in (6, 12) if shown(stored, n) != shown(fresh, n)), 17)
+    return shown(stored, digits), shown(fresh, digits)

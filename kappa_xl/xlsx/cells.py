@@ -10,6 +10,8 @@ LAST_ROW = 1_048_576
 LAST_COLUMN = 16_384
 # A file holds any other error as #VALUE! plus rich data in parts that we do not write.
 CLASSIC_ERRORS = ("#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A")
+# Makes a named tuple in half the time of its own constructor, which a recompute would notice.
+_new = tuple.__new__
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Address(NamedTuple):
 
     @property
     def area(self) -> "Area":
-        return Area(self.sheet, self.row, self.column, self.row, self.column)
+        return _new(Area, self + self[1:])
 
 
 class Area(NamedTuple):
@@ -65,14 +67,14 @@ class Area(NamedTuple):
 
     @property
     def corner(self) -> Address:
-        return Address(self.sheet, self.top, self.left)
+        return _new(Address, self[:3])
 
     @property
     def a1(self) -> str:
         if self.is_cell:
             return self.corner.a1
         left, right = get_column_letter(self.left), get_column_letter(self.right)
-        if self.height == LAST_ROW:
+        if self.top == 1 and self.bottom == LAST_ROW:
             return f"{left}:{right}"
         return f"{left}{self.top}:{right}{self.bottom}"
 
@@ -85,12 +87,12 @@ class Area(NamedTuple):
     def cells(self) -> Iterable[Address]:
         sheet, top, left, bottom, right = self
         if top == bottom and left == right:
-            return (Address(sheet, top, left),)
+            return (_new(Address, self[:3]),)
         columns = range(left, right + 1)
         return (Address(sheet, row, at) for row in range(top, bottom + 1) for at in columns)
 
     def resized(self, height: int, width: int) -> "Area":
-        return self._replace(bottom=self.top + height - 1, right=self.left + width - 1)
+        return Area(self.sheet, self.top, self.left, self.top + height - 1, self.left + width - 1)
 
     def overlaps(self, other: "Area") -> bool:
         return (

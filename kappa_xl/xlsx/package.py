@@ -94,6 +94,10 @@ class Package:
         if len(self._entries) < len(entries):
             raise damaged("two of its parts have one name")
         self.workbook_part = self.related("", "officeDocument") or ""
+        if not self.workbook_part and "meta-inf/manifest.xml" in self._entries:
+            raise InputError(
+                "The file is in the .ods format. Open it in Calc and save a copy as .xlsx."
+            )
         if not self.workbook_part:
             raise InputError(f"The file is a zip archive, but no Excel workbook. {_SAVE_AS}")
         if self.workbook_part.endswith(".bin"):

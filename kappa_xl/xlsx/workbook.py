@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from openpyxl.styles.numbers import is_date_format
+from openpyxl.utils.cell import get_column_letter
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
 
 from kappa_xl.core.errors import InputError
-from kappa_xl.xlsx.cells import Address, Area, Value
+from kappa_xl.xlsx.cells import LAST_ROW, Address, Area, Value
 from kappa_xl.xlsx.package import MAX_CELLS, Element, Package, check_cell_count, relationship_id
 from kappa_xl.xlsx.worksheet import Cells, Formula, SheetReader, decode_text, is_utf8
 
@@ -32,6 +33,7 @@ class Sheet:
     def __init__(self, name: str, part: str | None, index: int, book: "Workbook") -> None:
         self.name, self.part = name, part  # a chart sheet has no part
         self._index, self._book = index, book
+        self._columns: dict[int, list[Value]] = {}
 
     @cached_property
     def xml(self) -> bytes:
@@ -47,8 +49,43 @@ class Sheet:
 
     @cached_property
     def cells(self) -> Cells:
+        return self._read(self.xml)
+
+    def constants_in(self, column: int) -> list[Value] | None:
+        """Return a column from row 1 to its last value, if that needs no parse of the others."""
+        if not self._can_be_split:
+            return None
+        if column not in self._columns:
+            self._columns[column] = self._read_column(column)
+        return self._columns[column]
+
+    @cached_property
+    def _can_be_split(self) -> bool:
+        """Whether it is a sheet of constants, in which every cell opens with its address."""
+        rows = self.plain_rows or b""
+        return rows.count(b"<c") == rows.count(b'<c r="') > 0
+
+    def _read_column(self, column: int) -> list[Value]:
+        xml, start = self.plain_rows or b"", b'<c r="' + get_column_letter(column).encode()
+        rest = rb'"([^>]*+(?<!/)>[^<]*+(?:<(?!/c>)[^<]*+)*+</c>)'
+        cells = re.findall(start + rb"\d++" + rest, xml)
+        # Ratings repeat, so each distinct cell is parsed only once.
+        distinct = dict.fromkeys(cells)
+        rows = b"".join(b"<row><c%b</row>" % cell for cell in distinct)
+        parsed = self._read(b"<sheetData>%b</sheetData>" % rows).values
+        for row, cell in enumerate(distinct, 1):
+            distinct[cell] = parsed.get(Address(self._index, row, 1))
+        values: list[Value] = list(map(distinct.__getitem__, cells))
+        last_row = re.search(rb'(\d+)"', xml[xml.rfind(b'<c r="') :])
+        if last_row and int(last_row[1]) == len(values):
+            return values  # every row has one
+        numbers = [int(found[1]) for found in re.finditer(start + rb"(\d++)" + rest, xml)]
+        by_row = dict(zip(numbers, values, strict=True))
+        return list(map(by_row.get, range(1, min(max(numbers, default=0), LAST_ROW) + 1)))
+
+    def _read(self, xml: bytes) -> Cells:
         book = self._book
-        return SheetReader(self._index, book.strings, book.date_styles, book.epoch).read(self.xml)
+        return SheetReader(self._index, book.strings, book.date_styles, book.epoch).read(xml)
 
 
 class Workbook:
@@ -78,6 +115,12 @@ class Workbook:
         self.epoch = MAC_EPOCH if is_1904 else WINDOWS_EPOCH
         self.rounds_as_displayed = package.setting("calcPr", "fullPrecision") in ("0", "false")
         self.awaits_calculation = package.setting("calcPr", "fullCalcOnLoad") in ("1", "true")
+        # In automatic mode, a spreadsheet saves no stale value.
+        self.was_saved_as_calculated = not (
+            self.awaits_calculation
+            or package.setting("calcPr", "calcMode") == "manual"
+            or package.setting("calcPr", "calcCompleted") in ("0", "false")
+        )
         self.tables: dict[str, Table] = {}
         self.formulas: dict[Address, Formula] = {}
         self.rich_values: set[Address] = set()
@@ -114,13 +157,6 @@ class Workbook:
     def definition(self, name: str, sheet: int | None) -> str | None:
         """What a name stands for on a sheet, where the sheet's own name hides the workbook's."""
         return self.names.get((sheet, name.lower())) or self.names.get((None, name.lower()))
-
-    @cached_property
-    def is_from_calc(self) -> bool:
-        part = self.package.related("", "extended-properties")
-        return bool(
-            part and re.search(b"<Application>[^<]*(Libre|Collabora)", self.package.read(part))
-        )
 
     @cached_property
     def links(self) -> dict[str, list[str]]:

@@ -36,6 +36,8 @@ def decode_text(text: str) -> str:
 
 def encode_text(text: str) -> str:
     """Text as it stands in a sheet's XML."""
+    if text.isalnum():
+        return text
     return html.escape(_NEEDS_ESCAPE.sub(lambda m: f"_x{ord(m[0]):04X}_", text), quote=False)
 
 

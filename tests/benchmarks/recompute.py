@@ -1,4 +1,4 @@
-"""kappa-xl recompute, as a whole process, beside LibreOffice and beside version 0.1.0.
+"""kappa-xl recompute, as a whole process, beside LibreOffice and beside the last release.
 
     python -m tests.benchmarks.recompute
 
@@ -25,9 +25,11 @@ from kappa_xl.recompute.engine.loading import package_of
 from kappa_xl.xlsx.cells import Address
 from tests.support import ROOT
 
-FIRST_RELEASE = "578f624"
+LAST_RELEASE = "11acb06"
 LABELS = ("Low", "Middle", "High")
 ROUNDS = 3
+# Two runs of one program differ by this much.
+NO_SLOWER = 1.05
 METER = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
@@ -85,9 +87,33 @@ def many_formulas(rows):
     return saved(workbook)
 
 
-def first_release(root):
-    """A folder in which `python -m kappa_xl` runs version 0.1.0."""
-    archive = subprocess.check_output(["git", "archive", FIRST_RELEASE, "kappa_xl"], cwd=ROOT)
+IN_EACH_ROW = {
+    "A COUNTIF": '=IF(COUNTIF($A:$A,A{row})>1,"repeated",B{row})',
+    "A VLOOKUP": "=VLOOKUP(A{row},Second!$A:$B,2,FALSE)",
+    "A running COUNTA": '=IF(COUNTA($A$1:A{row})>0,B{row},"")',
+}
+
+
+def in_each_row(formula, rows):
+    """Made-up ratings with ids, where one rater's come through a formula over a whole column."""
+    chance, workbook = random.Random(rows), Workbook(write_only=True)
+    results, data, second = (workbook.create_sheet(name) for name in ("Results", "Data", "Second"))
+    ids = [f"S{number:06}" for number in chance.sample(range(10**6), rows)]
+    for row, name in enumerate(ids, 1):
+        data.append([name, *chance.choices(LABELS, k=2), formula.format(row=row)])
+    for name in sorted(ids):
+        second.append([name, chance.choice(LABELS)])
+    results.append([None, *LABELS])
+    for row, label in enumerate(LABELS, 2):
+        counts = (f"=COUNTIFS(Data!$C:$C,$A{row},Data!$D:$D,{each}$1)" for each in "BCD")
+        results.append([label, *counts])
+    results.append(["Kappa", "=KAPPA(B2:D4)"])
+    return saved(workbook)
+
+
+def last_release(root):
+    """A folder in which `python -m kappa_xl` runs the last release."""
+    archive = subprocess.check_output(["git", "archive", LAST_RELEASE, "kappa_xl"], cwd=ROOT)
     with tarfile.open(fileobj=io.BytesIO(archive)) as files:
         files.extractall(root / "released")
     return root / "released"
@@ -172,15 +198,22 @@ def main(root):
     met = [check("200 small workbooks, to LibreOffice", on_many[0], peer[0], "s", 0.5)]
     on_large, peer = best_in_turns(lambda: ours(large, large_kappa), lambda: libreoffice(large))
     met.append(check("100,000 pairs of ratings, to LibreOffice", on_large[0], peer[0], "s", 0.5))
-    released, formulas = first_release(root), folder_of(root, "formulas", [many_formulas(50_000)])
-    for title, folder, most, rounds in (
-        ("200 small workbooks", many, 0.66, ROUNDS),
-        ("100,000 formulas that feed KAPPA", formulas, 0.5, 1),
+    released, formulas = last_release(root), folder_of(root, "formulas", [many_formulas(50_000)])
+    for title, formula in IN_EACH_ROW.items():
+        for rows in (500, 5_000):
+            folder = folder_of(root, f"{title} {rows}", [in_each_row(formula, rows)])
+            now, peer = best_in_turns(partial(ours, folder), partial(libreoffice, folder))
+            met.append(check(f"{title} in {rows:,} rows, to LibreOffice", now[0], peer[0], "s", 1))
+    for title, folder, rounds in (
+        ("200 small workbooks", many, ROUNDS),
+        ("100,000 pairs of ratings", large, ROUNDS),
+        ("10,000 KAPPA cells", ten_thousand, ROUNDS),
+        ("100,000 formulas that feed KAPPA", formulas, 1),
     ):
         now, then = best_in_turns(
             partial(ours, folder), partial(ours, folder, cwd=released), rounds
         )
-        met.append(check(f"{title}, to version 0.1.0", now[0], then[0], "s", most))
+        met.append(check(f"{title}, to the last release", now[0], then[0], "s", NO_SLOWER))
         print(f"  in {now[1]:.0f} MB against {then[1]:.0f} MB")
     on_few = ours(few)
     met.append(check("200 files, to 20", on_many[0], on_few[0], "s", 12))

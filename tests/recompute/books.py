@@ -20,6 +20,8 @@ TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml"
 SHEET = "xl/worksheets/sheet1.xml"
 
 STALE = -9
+MANUAL_MODE = '<calcPr calcMode="manual"/>'
+SAVED_AS_CALCULATED = '<calcPr calcId="191029"/>'
 # Kappa is (0.7 - 0.5) / (1 - 0.5). Its SE is from R's vcd, and the interval is 0.4 -/+ 1.96 SE.
 GRANTS = {"B1": "Yes", "C1": "No", "A2": "Yes", "A3": "No", "B2": 20, "C2": 5, "B3": 10, "C3": 15}
 SE = 0.12699606293110036
@@ -106,10 +108,11 @@ def table(name, area, headings, totals=0):
     )
 
 
-def book(cells, *, sheets=(), names=(), tables=(), link=None, vba=None, settings=""):
+def book(cells, *, sheets=(), names=(), tables=(), link=None, vba=None, settings=MANUAL_MODE):
     """Sheet S has the grant proposals in A1:C3, and these cells. "=..." stores a stale value.
 
-    A name is a key of `names`, or (name, sheet index). Tables lie on S.
+    A name is a key of `names`, or (name, sheet index). Tables lie on S. The workbook is in manual
+    mode, and so does not claim that its values are current.
     """
     sheets = {"S": GRANTS | cells, **dict(sheets)}
     related = [("worksheet", f"worksheets/sheet{at + 1}.xml") for at in range(len(sheets))]
@@ -203,7 +206,7 @@ def stored_values(content, sheet="S"):
 def recomputed(content, sheet="S"):
     """The values after a refresh that had no problems, and after which a second changes nothing."""
     first = refresh(content)
-    assert first.problems == []
+    assert first.problems == [], [f"{each} {each.formula}" for each in first.problems[:5]]
     assert first.left_alone is None
     second = refresh(first.content)
     assert (second.stale, second.problems, second.content) == ([], [], first.content)

@@ -2,13 +2,28 @@
 
 import random
 import re
+from collections import Counter
+from dataclasses import replace
+from fractions import Fraction
 
 import pytest
 from pytest import approx
 
-from kappa_xl.recompute import refresh
-from kappa_xl.recompute.formulas.functions import PROVEN
-from tests.recompute.books import Formula, book, edited, stored_values
+from kappa_xl.recompute import ErrorValue, refresh
+from kappa_xl.recompute.evaluation.spelling import common_capitals
+from kappa_xl.recompute.formulas.functions import NEWER, PORTABLE
+from kappa_xl.xlsx.package import Package
+from kappa_xl.xlsx.workbook import Workbook
+from tests.recompute.books import (
+    MANUAL_MODE,
+    SAVED_AS_CALCULATED,
+    Formula,
+    book,
+    causes,
+    edited,
+    stored_values,
+)
+from tests.recompute.odd_formulas import USES, OddFormulas
 from tests.support import convert_with_libreoffice
 
 pytestmark = pytest.mark.libreoffice
@@ -56,7 +71,7 @@ def with_kappa(content, reads):
 def calculated(contents, folder, region="en-US"):
     paths = [folder / f"{number}.xlsx" for number in range(len(contents))]
     for path, content in zip(paths, contents, strict=True):
-        path.write_bytes(content)
+        path.write_bytes(edited(content, MANUAL_MODE, "", "xl/workbook.xml"))
     return [p.read_bytes() for p in convert_with_libreoffice(paths, "xlsx", folder / "out", region)]
 
 
@@ -74,33 +89,127 @@ def test_a_correct_workbook_is_current_or_not_verified_and_never_changed(tmp_pat
     assert {bool(each.problems) for each in results} == {True, False}
 
 
-# N holds numbers, a blank and a word; W holds words; M holds one number.
-USES = """ABS(-M) AND(N) AVERAGE(N) AVERAGEIF(W,"a",N) AVERAGEIFS(N,W,"a") CHOOSE(2,1,M) COLUMN(M)
-COLUMNS(N) COUNT(N) COUNTA(N) COUNTBLANK(N) COUNTIF(N,">2") COUNTIFS(W,"a*",N,">0") DATE(2024,14,M)
-DAY(45356) EXP(M) FALSE() HLOOKUP("a",W,3,FALSE) IF(M>2,"x","y") IFERROR(1/0,M) _xlfn.IFNA(NA(),M)
-_xlfn.IFS(M>9,1,TRUE,2) INDEX(N,2) INT(-M) ISBLANK(M) ISERR(NA()) ISERROR(NA()) ISNA(NA())
-ISNUMBER(M) ISTEXT(M) LARGE(N,2) LN(M) LOG10(M) MATCH("B",W,0) MAX(N) MEDIAN(N) MIN(N) MOD(-M,2)
-MONTH(45356) N(M) _xlfn.NORM.S.INV(0.975) NORMSINV(0.9) NOT(M) OR(N) POWER(M,3) ROUND(-M,0)
-ROUNDDOWN(M,0) ROUNDUP(M,0) ROW(M) ROWS(N) SIGN(-M) SMALL(N,2) SQRT(M) STDEV(N) SUBTOTAL(9,N) SUM(N)
-SUMIF(W,"a",N) SUMIFS(N,W,"<>a") SUMPRODUCT(N,--(W="a")) _xlfn.SWITCH(M,1,"x",2.5,"y") TRUE()
-VLOOKUP("b",W,1,FALSE) YEAR(45356) CHAR(65) CLEAN("a"&CHAR(9)) CONCATENATE("a",2) EXACT("a","A")
-FIND("b","aBb") FIXED(M,2) LEFT("abc",2) LEN("é") LOWER("É") MID("abc",2,5) REPT("a",M) RIGHT("abc")
-SEARCH("b","aBb") SUBSTITUTE("aba","a","c",2) TRIM("a"&REPT(CHAR(32),3)&"b") _xlfn.UNICHAR(233)
-UPPER("é") VALUE("12") SUMPRODUCT(FREQUENCY(N,{0,3}),{1;2;4}) LOOKUP(3,{1,2,4},{5,6,7})
-SUMPRODUCT(MMULT({1,2;3,4},{5;6})) MODE({1,2,2,3}) SIN(M) _xlfn.UNICODE("é")
-_xlfn.NUMBERVALUE("2,5%",",",".")""".split()  # noqa: SIM905
+def is_same(ours, theirs):
+    """LibreOffice saves TRUE as 1 in a cell with no format, and has error codes of its own."""
+    if isinstance(ours, ErrorValue):
+        return isinstance(theirs, ErrorValue)
+    if isinstance(ours, str) and isinstance(theirs, str):
+        return ours.replace(",", ".") == theirs.replace(",", ".")
+    return theirs == (approx(ours, rel=1e-8, abs=1e-13) if isinstance(ours, float) else ours)
 
 
-def test_each_proven_function_gives_what_libreoffice_gives(tmp_path):
+def values_of(content, sheet):
+    opened = Workbook(Package(content))
+    return {c.a1: v for c, v in opened.sheets[opened.sheet_index(sheet)].cells.values.items()}
+
+
+def test_the_odd_formulas_use_every_portable_function():
     used = {name for use in USES for name in re.findall(r"([A-Z][A-Z.0-9]*)\(", use)}
-    assert {name for name in PROVEN if name[:1].isupper()} - used == {"LET", "SINGLE"}
-    cells = dict(zip(["A1", "A2", "A3", "A5", "A6"], [2.5, 7, "x", -1, 4], strict=True))
-    cells |= {f"B{row}": word for row, word in enumerate(["a", "b", "A", "ab", "a", "c"], 1)}
-    ranges = {"N": "A1:A6", "W": "B1:B6", "M": "A1"}
-    for row, use in enumerate(USES, 1):
-        cells[f"D{row}"] = Formula(re.sub(r"\b[NWM]\b(?!\()", lambda m: ranges[m[0]], use), None)
-    content = book({}, sheets={"D": cells})
-    ours = refresh(with_kappa(content, "D!D1:D99"))
-    assert ours.problems == []
-    [theirs] = calculated([content], tmp_path)
-    assert stored_values(ours.content, "D") == approx(stored_values(theirs, "D"))
+    assert {name for name in PORTABLE - NEWER if name[:1].isupper()} - used == {"LET", "SINGLE"}
+
+
+@pytest.mark.parametrize("region", REGIONS)
+def test_each_function_gets_libreoffices_value_or_none(tmp_path, region):
+    odd = OddFormulas(random.Random(region))
+    for use in USES * 12:
+        odd.add(use)
+    content = book({"E5": Formula("KAPPA(B2:C3)", 0.4)}, sheets={"D": odd.data, "F": odd.formulas})
+    [saved] = calculated([content], tmp_path, region)
+    ours, theirs = values_of(refresh(content).content, "F"), values_of(saved, "F")
+    wrong = [odd.formulas[cell].text for cell in ours if not is_same(ours[cell], theirs[cell])]
+    assert wrong == []
+    assert len(odd.formulas) / 2 < len(ours) < len(odd.formulas)
+
+
+def test_every_common_letter_is_matched_in_either_case_as_libreoffice_does(tmp_path):
+    cells = {}
+    for row, (capital, small) in enumerate(common_capitals().items(), 1):
+        same = f"COUNTIF(A{row},B{row})+(A{row}=B{row})+MATCH(A{row},B{row}:C{row},0)"
+        cells |= {f"A{row}": f"a{chr(capital)}a", f"B{row}": f"a{small}a"}
+        cells[f"D{row}"] = Formula(f"{same}+EXACT(LOWER(A{row}),B{row})", None)
+    content = book({"E5": Formula("KAPPA(B2:C3)", 0.4)}, sheets={"D": cells})
+    [saved] = calculated([content], tmp_path)
+    assert values_of(refresh(content).content, "D") == values_of(saved, "D")
+
+
+COUNTS = (
+    "COUNTIFS(D!A1:A30,{first},D!B1:B30,{second})",
+    "COUNTIFS(D!A:A,{first},D!B:B,{second},D!C:C,{criterion})",
+    'SUMIFS(D!E1:E30,D!A1:A30,"="&{first},D!B1:B30,{second})',
+    "SUMPRODUCT((D!A1:A30={first})*(D!B1:B30={second}))",
+    "SUMPRODUCT(EXACT(UPPER(D!A1:A30),UPPER({first}))*(TRIM(D!B1:B30)=TRIM({second})))",
+    "SUMPRODUCT(ISNUMBER(SEARCH({first},D!A1:A30))*ISNUMBER(MATCH(D!B1:B30,{second},0)))",
+    'COUNTIFS(D!A1:A30,{first},D!B1:B30,"<>"&{other})',
+)
+CRITERIA = ['"<>#N/A"', '"<>WAHR"', '"<>"', '"*"', '">0"', '"<>a~b"', '"<>Masse"', '"ok"', "TRUE"]
+PAIRS = [("Maße", "Masse"), ("WAHR", "FALSCH"), (True, False), ("1", "01"), ("a*", "ab"), (0, 1)]
+PAIRS += [
+    ("1+", 1),
+    ("é", "e\u0301"),
+    ("a~b", "ab"),
+    ("Pos", "Pos "),
+    ("İyi", "iyi"),
+    ("1-2", "3-4"),
+]
+
+
+def odd_study(seed, altered=False):
+    """A count table over odd labels, with no values. If altered, one rating is the other."""
+    chance = random.Random(seed)
+    labels = chance.choice(PAIRS) if seed % 2 else chance.sample(["Pos", "Größe", "Да", "阳性"], 2)
+    count, criterion = chance.choice(COUNTS), chance.choice(CRITERIA)
+    data = {}
+    for row in range(1, 31):
+        data |= {f"{column}{row}": chance.choice(labels) for column in "AB"} | {f"E{row}": 1}
+        data[f"C{row}"] = chance.choice(["ok", "ok", 1, True, "#N/A", "Maße", None])
+    data["A1"], data["B1"] = labels[altered], labels[0]
+    cells = {"A2": labels[0], "A3": labels[1], "B1": labels[0], "C1": labels[1]}
+    for column, row in ("B2", "C2", "B3", "C3"):
+        other = "C1" if column == "B" else "B1"
+        text = count.format(first=f"A{row}", second=f"{column}1", other=other, criterion=criterion)
+        cells[column + row] = Formula(text, None)
+    return cells, data
+
+
+def exact_kappa(values):
+    a, b, c, d = (Fraction(values[cell]) for cell in ("B2", "C2", "B3", "C3"))
+    return float(2 * (a * d - b * c) / ((a + b) * (b + d) + (a + c) * (c + d)))
+
+
+@pytest.mark.parametrize("region", REGIONS)
+def test_odd_studies_when_correct_without_values_and_with_a_rating_altered(tmp_path, region):
+    seeds = [100 * list(REGIONS).index(region) + number for number in range(50)]
+    studies = [odd_study(seed, altered) for seed in seeds for altered in (False, True)]
+    saved = calculated(
+        [book(cells, sheets={"D": data}) for cells, data in studies], tmp_path, region
+    )
+    outcomes = Counter()
+    for at in range(0, len(studies), 2):
+        (cells, data), (_, altered_data) = studies[at : at + 2]
+        theirs, after_altering = (values_of(content, "S") for content in saved[at : at + 2])
+        try:
+            kappa = exact_kappa(theirs)
+        except (ZeroDivisionError, TypeError):
+            continue
+        row = f'<row r="5"><c r="E5"><f>KAPPA(B2:C3)</f><v>{kappa!r}</v></c></row></sheetData>'
+        correct = edited(saved[at], "</sheetData>", row)
+        assert refresh(correct).content == correct
+
+        without = refresh(book(cells | {"E5": Formula("KAPPA(B2:C3)", None)}, sheets={"D": data}))
+        ours = values_of(without.content, "S")
+        assert {cell: (theirs | {"E5": approx(kappa)})[cell] for cell in ours} == ours
+        assert "E5" in ours or causes(without)
+        outcomes["written" if "E5" in ours else "not verified"] += 1
+
+        if after_altering != theirs:
+            stored = {
+                c: replace(v, stored=theirs[c]) for c, v in cells.items() if isinstance(v, Formula)
+            }
+            stored["E5"] = Formula("KAPPA(B2:C3)", kappa)
+            for settings in (SAVED_AS_CALCULATED, MANUAL_MODE):
+                result = refresh(
+                    book(cells | stored, sheets={"D": altered_data}, settings=settings)
+                )
+                assert result.stale or causes(result)
+            outcomes["altered"] += 1
+    assert min(outcomes[each] for each in ("written", "not verified", "altered")) >= 5

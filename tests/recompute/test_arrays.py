@@ -147,9 +147,12 @@ PLAIN_FORMULAS = {
     "_xlfn.IFNA(H1:H30,0)": 3,
 }
 # LibreOffice gives these no array evaluation, and Excel does.
-EXCEL_ONLY = {
+DISPUTED = {
     "MATCH(1,INDEX((H1:H30>4)*1,0),0)": 5,
     "_xlfn.AGGREGATE(14,6,H1:H30/(H1:H30<5),1)": 4,
+}
+# LibreOffice 7.4 lacks these functions, or is not asked.
+EXCEL_ONLY = {
     "SUM(_xlfn._xlws.FILTER(H1:H30,H1:H30>28))": 59,
     "_xlfn.XLOOKUP(1,(H1:H30=7)*1,H1:H30)": 7,
     "_xlfn.XLOOKUP(H1:H30,H1:H30,H1:H30)": 3,
@@ -180,6 +183,13 @@ def test_a_plain_formula_intersects_a_range_only_where_it_wants_one_value():
     content, cells = _plain_formulas(expected)
     values = recomputed(content)
     assert {formula: values[cell] for formula, cell in cells.items()} == expected
+
+
+@pytest.mark.parametrize("formula", DISPUTED)
+def test_a_disputed_array_gets_no_value_but_excels_own_holds(formula):
+    cells = {f"H{row}": row for row in range(1, 31)} | {"E5": Formula("KAPPA(B2:C3)+0*J3", 0.4)}
+    assert "J3" in causes(refresh(book(cells | {"J3": Formula(formula, None)})))
+    assert refresh(book(cells | {"J3": Formula(formula, DISPUTED[formula])})).problems == []
 
 
 @pytest.mark.libreoffice

@@ -11,6 +11,7 @@ import signal
 import struct
 import subprocess
 import sys
+import tempfile
 import time
 import zipfile
 from pathlib import Path
@@ -23,6 +24,7 @@ from kappa_xl.recompute.engine import runtime
 from kappa_xl.version import __version__
 from kappa_xl.xlsx import package, workbook
 from tests.recompute.books import (
+    SAVED_AS_CALCULATED,
     SHEET,
     Formula,
     Raw,
@@ -36,7 +38,7 @@ from tests.recompute.books import (
 from tests.support import ROOT, run_command
 
 CELLS = {"E5": Formula("KAPPA(B2:C3)", 0.72), "E6": Formula('IF(E5>=0.6,"PASS","FAIL")', "PASS")}
-STALE_BOOK = book(CELLS)
+STALE_BOOK = book(CELLS, settings=SAVED_AS_CALCULATED)
 CURRENT_BOOK = book({"E5": Formula("KAPPA(B2:C3)", 0.3999999999999999)})
 COMPOUND_FILE = bytes.fromhex("d0cf11e0a1b11ae1") + bytes(600)
 # Only a forked worker has what a test has put in place of the real thing.
@@ -192,6 +194,7 @@ def test_a_workbook_saved_during_the_run_is_not_overwritten(monkeypatch):
 BAD_FILES = {
     "locked.xlsx": (COMPOUND_FILE + "EncryptedPackage".encode("utf-16-le"), "encrypted"),
     "old.xls": (COMPOUND_FILE, "old .xls format. Open it in Excel and save it as .xlsx"),
+    "calc.ods": (zipped({"mimetype": "", "META-INF/manifest.xml": "<a/>"}), "save a copy as .xlsx"),
     "binary.xlsb": (edited(STALE_BOOK, "book.xml", "book.bin", "_rels/.rels"), ".xlsb format"),
     "cut.xlsx": (STALE_BOOK[:-100], "cut short"),
     "empty.xlsx": (b"", "it is empty"),
@@ -323,6 +326,47 @@ def test_permissions_and_symbolic_links_survive():
     for path in (Path("real/a.xlsx"), Path("out/link.xlsx")):
         assert stored_values(path.read_bytes())["E6"] == "FAIL"
         assert path.stat().st_mode & 0o777 == 0o640
+
+
+@posix_only
+def test_a_read_only_file_is_not_changed_by_root_either():
+    save("a.xlsx").chmod(0o444)
+    result = run_command("recompute", "--in-place", "a.xlsx")
+    assert (result.exit_code, files()) == (2, {"a.xlsx": STALE_BOOK})
+    assert "read-only" in result.stderr
+
+
+@posix_only
+def test_an_ordinary_user_gets_a_copy_of_a_read_only_file():
+    # Python may lie where only root can read, so it first loads all it needs on another file.
+    script = """
+import os
+from kappa_xl.cli import main
+from kappa_xl.recompute import refresh
+main(["recompute", "first.xlsx", "--out", "first"], standalone_mode=False)
+refresh(open("first.xlsx", "rb").read()).content
+if os.geteuid() == 0:
+    os.chown("in/a.xlsx", 65534, 65534)
+    os.setgroups([]), os.setgid(65534), os.setuid(65534)
+main(["recompute", "in", "--out", "out"])
+"""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        folder.chmod(0o777)
+        save(folder / "first.xlsx"), save(folder / "in" / "a.xlsx").chmod(0o440)
+        command = [sys.executable, "-c", script]
+        result = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+        assert (result.returncode, result.stderr) == (0, "")
+        copy = folder / "out" / "a.xlsx"
+        assert stored_values(copy.read_bytes())["E6"] == "FAIL"
+        assert (copy.stat().st_mode & 0o777, copy.stat().st_uid == 0) == (0o440, False)
+
+
+def test_a_stale_result_that_is_held_back_leaves_the_file_untouched():
+    before = save("a.xlsx", book(CELLS | {"E7": Formula("MYMACRO(E5)", "0.72")})).stat()
+    result = run_command("recompute", "--in-place", "a.xlsx")
+    assert (result.exit_code, result.stdout.splitlines()[0]) == (2, "a.xlsx: not verified")
+    assert Path("a.xlsx").stat().st_ino == before.st_ino
 
 
 def acl(user):

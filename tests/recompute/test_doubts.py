@@ -76,11 +76,10 @@ def test_a_macro_whose_input_has_changed_is_not_trusted():
 
 def test_a_macro_downstream_is_reported_and_nothing_is_built_on_it():
     content = book(RESULTS | {"E7": Formula("MYMACRO(E5)", 1), "E8": "=E7+1"})
-    for _ in range(2):
-        refreshed = refresh(content)
-        content = refreshed.content
-        assert causes(refreshed).keys() == {"E7", "E8"}
-        assert stored_values(content)["E8"] == STALE
+    refreshed = refresh(content)
+    assert causes(refreshed).keys() == {"E5", "E6", "E7", "E8"}
+    assert "calls MYMACRO" in causes(refreshed)["E8"]
+    assert refreshed.content == content
 
 
 def test_a_data_table_over_a_kappa_result_is_reported():

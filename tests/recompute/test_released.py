@@ -1,4 +1,4 @@
-"""The examples and filled templates of version 0.1.0 still hold what they stored."""
+"""The examples and filled templates of versions 0.1.0 and 0.2.0 still hold what they stored."""
 
 import pytest
 
@@ -7,11 +7,11 @@ from tests.recompute.books import edited, recomputed
 from tests.support import RELEASED, reference
 
 MANY_RATERS = RELEASED / "examples" / "many-raters.xlsx"
-OTHERS = sorted(set(RELEASED.glob("*/*.xlsx")) - {MANY_RATERS})
+OTHERS = sorted(set(RELEASED.rglob("*.xlsx")) - {MANY_RATERS})
 
 
-@pytest.mark.parametrize("path", OTHERS, ids=lambda path: path.stem)
-def test_no_two_rater_figure_changes(path):
+@pytest.mark.parametrize("path", OTHERS, ids=lambda path: str(path.relative_to(RELEASED)))
+def test_no_other_figure_changes(path):
     refreshed = refresh(content := path.read_bytes())
     assert (refreshed.problems, refreshed.stale, refreshed.content) == ([], [], content)
 
@@ -31,9 +31,12 @@ def test_only_the_many_rater_coefficients_change_and_to_the_reference_values():
     assert changed == {}
 
 
-def test_a_filled_template_is_still_refreshed_after_an_edit():
+def test_a_filled_template_that_a_program_edited_is_refreshed_once_it_says_so():
     content = (RELEASED / "templates" / "ordinal-grading-example.xlsx").read_bytes()
     part = "xl/worksheets/sheet2.xml"
     row = r'(<c r="C(?:[5-9]|[1-6]\d)"[^>]*?) t="\w+">.*?</c>'
     changed = edited(content, row, r'\1 t="inlineStr"><is><t>3+</t></is></c>', part)
-    assert recomputed(changed, "Summary")["A3"] == "FAIL"
+    assert refresh(changed).content == changed
+    assert refresh(changed).problems
+    marked = edited(changed, "<calcPr ", '<calcPr calcCompleted="0" ', "xl/workbook.xml")
+    assert recomputed(marked, "Summary")["A3"] == "FAIL"

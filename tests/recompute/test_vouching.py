@@ -49,7 +49,7 @@ def test_a_correct_workbook_from_another_region_is_not_changed(name):
     content = (ROOT / "tests" / "inputs" / f"{name}.xlsx").read_bytes()
     refreshed = refresh(content)
     assert (refreshed.stale, refreshed.content) == ([], content)
-    assert all("region" in cause for cause in causes(refreshed).values())
+    assert all("its own value stays" in cause for cause in causes(refreshed).values())
 
 
 def test_an_array_too_large_for_the_engine_gets_no_value():
@@ -62,9 +62,9 @@ def test_an_array_too_large_for_the_engine_gets_no_value():
 @pytest.mark.parametrize("around", ["{}", "IF(E5<1,{})", "IF(KAPPA(B2:C3)<1,{})"])
 def test_a_doubtful_result_is_never_written_and_nothing_is_built_on_it(formula, is_missing, around):
     stored = None if is_missing else DOUBTFUL[formula]
-    cells = {"E5": "=KAPPA(B2:C3)", "F1": fixed_array(around.format(formula), "F1", stored)}
+    cells = KAPPA | {"F1": fixed_array(around.format(formula), "F1", stored)}
     refreshed = refresh(book(TEXTS | cells | {"F2": "=IF(ISERROR(F1),0,KAPPA(B2:C3))"}))
-    assert [cell.cell for cell in refreshed.stale] == ["E5"]
+    assert refreshed.stale == []
     assert causes(refreshed).keys() == {"F1", "F2"}
 
 
@@ -132,12 +132,73 @@ def test_nothing_may_turn_on_the_mark_that_we_wrote(formula):
     assert "region" in causes(refreshed)["F2"]
 
 
-@pytest.mark.parametrize("formula", ["PMT(0.05,10,-100)", "COUNTIF(H1:H5,12)"])
-def test_where_nothing_has_changed_only_proven_formulas_overrule_a_stored_value(formula):
-    content = book(TEXTS | KAPPA | {"B2": Formula(formula, 20)})
+@pytest.mark.parametrize(
+    ("formula", "cause"),
+    [
+        ("PMT(0.05,10,-100)", "uses PMT"),
+        ("COUNTIF(H1:H5,12)", 'the number 12 with "12"'),
+        ('COUNTIF(J:J,"a~b")', 'the criterion "a~b"'),
+        ('COUNTIF(J:J,"<>#N/A")', 'the criterion "<>#N/A"'),
+        ('COUNTIF(J:J,"#NV")', 'the criterion "#NV"'),
+        ('COUNTIF(J:J,"Wahr")', 'the criterion "Wahr"'),
+        ("COUNTIF(J:J,J1)", '"Maße" with "Masse"'),
+        ("SUMPRODUCT(--(J1:J9=J2))", '"Maße" with "Masse"'),
+        ("MATCH(J2,J1:J9,0)", '"Masse" with "Maße"'),
+        ('COUNTIF(J:J,"2+")', '"2+" with the number 2'),
+        ("COUNTIF(J:J,K1)", "an empty cell"),
+        ("SUM(J1:J9)", "TRUE or FALSE"),
+        ("IF(J1>J2,1,2)", "texts in order"),
+        ("VLOOKUP(5,J5:J9,1)", "not in order"),
+        ("VLOOKUP(0,J6:J9,1,FALSE)", "looks up 0"),
+        ("IF(H6+10.3-H6-10<=0.3,1,2)", "last digits"),
+        ("MONTH(J5)", "gives MONTH the number 7"),
+        ("FIXED(1.005,2)", "gives FIXED the number 1.005"),
+    ],
+)
+def test_a_missing_value_on_which_programs_differ_is_not_written(formula, cause):
+    values = {"J1": "Maße", "J2": "Masse", "J3": "WAHR", "J4": True, "J5": 7, "J6": 2, "J8": 0}
+    content = book(TEXTS | values | {"B2": Formula(formula, None), "E5": "=KAPPA(B2:C3)"})
     refreshed = refresh(content)
+    assert cause in causes(refreshed)["B2"]
     assert refreshed.content == content
-    assert "stores another value" in causes(refreshed)["B2"]
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ("Positif", "Négatif"),
+        ("Größer", "Mäßig"),
+        ("Положительный", "Отрицательный"),
+        ("ΘΕΤΙΚΟΣ", "αρνητικός"),
+        ("İyi", "Kötü"),
+        ("阳性", "阴性"),
+        ("ポジティブ", "ネガティブ"),
+        ("양성", "음성"),
+        ("إيجابي", "سلبي"),
+        ("सकारात्मक", "नकारात्मक"),
+        ("Dương tính", "Âm tính"),
+        ("sí", "si"),
+        ("1+", "2+"),
+        ("Grade 1", "Grade 2"),
+        ("+", "-"),
+        ("1", "2"),
+        (0, 1),
+        (True, False),
+    ],
+)
+@pytest.mark.parametrize(
+    "count", ["COUNTIFS(D!A:A,$A#,D!B:B,@$1)", "SUMPRODUCT((D!A1:A50=$A#)*(D!B1:B50=@$1))"]
+)
+def test_ordinary_labels_in_any_language_are_counted(labels, count):
+    yes, no = labels
+    pairs = [(yes, yes)] * 20 + [(yes, no)] * 5 + [(no, yes)] * 10 + [(no, no)] * 15
+    rows = {
+        f"{c}{n}": v for n, pair in enumerate(pairs, 1) for c, v in zip("AB", pair, strict=True)
+    }
+    cells = {"B1": yes, "C1": no, "A2": yes, "A3": no, "E5": "=KAPPA(B2:C3)"}
+    for column, row in ("B2", "C2", "B3", "C3"):
+        cells[column + row] = Formula(count.replace("#", row).replace("@", column), None)
+    assert recomputed(book(cells, sheets={"D": rows}))["E5"] == approx(0.4)
 
 
 def test_a_stale_count_is_found_and_any_formula_follows_a_changed_precedent():

@@ -7,8 +7,9 @@ evaluated in its own row and column of an empty sheet, where it has room to spil
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property, partial
 
 from openpyxl.utils.datetime import MAC_EPOCH
 
@@ -16,7 +17,8 @@ from kappa_xl.recompute.engine import runtime
 from kappa_xl.recompute.engine.loading import package_of, rows_xml
 from kappa_xl.recompute.engine.runtime import OWN_REGION, LoadedWorkbook
 from kappa_xl.recompute.errors import EngineError, UnsupportedError
-from kappa_xl.recompute.evaluation.tallies import Tallies
+from kappa_xl.recompute.evaluation.contents import RangeReader
+from kappa_xl.recompute.evaluation.shortcuts import Shortcuts
 from kappa_xl.recompute.formulas.engine_text import brackets, literal, reference_text
 from kappa_xl.recompute.formulas.functions import SUM_BESIDE
 from kappa_xl.recompute.formulas.references import split_qualifier
@@ -42,14 +44,16 @@ _DEPENDS_ON_PLACE = re.compile(r"SINGLE|ROW\(\)|COLUMN\(\)")
 class EngineBook:
     """It is loaded when the first expression needs it."""
 
-    def __init__(self, book: Workbook) -> None:
-        self._book = book
+    def __init__(self, book: Workbook, ranges: RangeReader) -> None:
+        self._book, self._ranges = book, ranges
         self._spare_sheet = len(book.sheets)
         self._empty_sheet = len(book.sheets) + 1
         self._spare_rows_used = 0
         self._held: dict[Node, Reference] = {}
-        self._tallies = Tallies(book, self.evaluate, self._hold)
-        self._unsent: defaultdict[int, dict[Address, Value]] = defaultdict(dict)  # by sheet
+        self._shortcuts = Shortcuts(ranges)
+        self._is_supposing = False
+        # By sheet and column.
+        self._unsent: defaultdict[tuple[int, int], dict[Address, Value]] = defaultdict(dict)
         # One expression is often asked in every region.
         self._last_rendered: tuple[Expression, str] = (), ""
         self._located: dict[tuple[str, Address | None], Area | None] = {}
@@ -60,10 +64,30 @@ class EngineBook:
 
     def set(self, address: Address, value: Value) -> None:
         """It is sent once an expression reads it. Most cells are read only by our functions."""
-        self._unsent[address.sheet][address] = value
+        self._unsent[address.sheet, address.column][address] = value
         self._last_rendered = (), ""  # since it is rendering that sends it
 
-    def evaluate(self, expression: Expression, at: Address, region: str = OWN_REGION) -> Grid:
+    @contextmanager
+    def supposing(self, values: Mapping[Address, Value]) -> Iterator[None]:
+        """Evaluate for a while as if these cells held these values."""
+        for cell, value in values.items():
+            self.set(cell, value)
+        self._is_supposing = bool(values)
+        try:
+            yield
+        finally:
+            self._is_supposing = False
+            for cell in values:
+                self.set(cell, self._ranges.value_of(cell))
+
+    def evaluate(self, expression: Expression, at: Address, region: str | None = None) -> Grid:
+        region = region or OWN_REGION
+        if not self._is_supposing:  # the shortcuts know only the real values
+            evaluate = partial(self._evaluate, at=at, region=region)
+            expression = self._shortcuts.applied(expression, evaluate, region)
+        return self._evaluate(expression, at, region)
+
+    def _evaluate(self, expression: Expression, at: Address, region: str) -> Grid:
         if expression is not self._last_rendered[0]:
             self._last_rendered = expression, self._render(expression)
         text, place = self._last_rendered[1], Address(self._empty_sheet, at.row, at.column)
@@ -108,38 +132,47 @@ class EngineBook:
         check_size(sum(len(value) for value in cells.values.values() if isinstance(value, str)))
         return rows_xml(cells, runtime.error_codes())
 
-    def _send(self, sheets: Iterable[int]) -> None:
-        for sheet in sheets:
-            for address, value in self._unsent.pop(sheet, {}).items():
+    def _send(self, columns: Iterable[tuple[int, int]]) -> None:
+        for column in columns:
+            for address, value in self._unsent.pop(column).items():
                 self._loaded.set(address, value)
+
+    def _send_cells_of(self, area: Area, sheets: int) -> None:
+        if sheets == 1 and area.is_cell:
+            unsent = self._unsent.get((area.sheet, area.left), {})
+            if area.corner in unsent:
+                self._loaded.set(area.corner, unsent.pop(area.corner))
+            return
+        read = [
+            (sheet, column)
+            for sheet, column in self._unsent
+            if 0 <= sheet - area.sheet < sheets and area.left <= column <= area.right
+        ]
+        self._send(read)
 
     def _render(self, expression: Expression) -> str:
         return "".join([n if isinstance(n, str) else self._render_node(n) for n in expression])
 
     def _render_node(self, node: Node) -> str:
+        # The two commonest come first, since `match` is slow.
+        if isinstance(node, Reference):
+            self._send_cells_of(node.area, node.sheets)
+            return reference_text(node.area, node.sheets)
+        if isinstance(node, Call):
+            if node.name == SPAN or node.name in SUM_BESIDE:  # they read cells they do not name
+                self._send(list(self._unsent))
+            separator = ":" if node.name == SPAN else ","
+            opening, closing = brackets(node)
+            return opening + separator.join(map(self._render, node.arguments)) + closing
         match node:
-            case Reference(area, sheets):
-                if sheets > 1 or not area.is_cell:
-                    self._send(range(area.sheet, area.sheet + sheets))
-                elif area[:3] in self._unsent[area.sheet]:
-                    self._loaded.set(area.corner, self._unsent[area.sheet].pop(area.corner))
-                return reference_text(area, sheets)
             case Constant(value):
                 # N, or IF and CHOOSE would pass the number on as a reference to the spare sheet.
                 return literal(value) or f"N({self._render_node(self._hold(node))})"
             case Array():
                 # HSTACK makes it an array, which @ and INDEX treat otherwise than a range.
                 return f"HSTACK({self._render_node(self._hold(node))})"
-            case Call("COUNTIFS") if quicker := self._tallies.instead_of(node):
-                return self._render(quicker)
             case Parameter(number):
                 return f"p_{number}"
-            case Call(name, arguments):
-                if name == SPAN or name in SUM_BESIDE:  # they read cells that they do not name
-                    self._send(list(self._unsent))
-                separator = ":" if name == SPAN else ","
-                opening, closing = brackets(node)
-                return opening + separator.join(map(self._render, arguments)) + closing
             case Unsupported(cause):
                 raise UnsupportedError(cause)
         raise TypeError(f"{node} has not been bound")
@@ -153,7 +186,8 @@ class EngineBook:
             if not area.is_on_sheet:
                 raise UnsupportedError("is past the limit of a million rows of nested results")
             self._spare_rows_used = area.bottom
-            self._unsent[area.sheet].update(zip(area.cells(), itertools.chain(*grid), strict=True))
+            for cell, value in zip(area.cells(), itertools.chain(*grid), strict=True):
+                self._unsent[cell.sheet, cell.column][cell] = value
             self._held[node] = Reference(area)
         return self._held[node]
 

@@ -11,6 +11,7 @@ from kappa_xl.recompute.cell_map import CellMap
 from kappa_xl.recompute.errors import UnsupportedError, UnvouchedError
 from kappa_xl.recompute.evaluation.arguments import Argument, call_function, values_in
 from kappa_xl.recompute.evaluation.arrays import element
+from kappa_xl.recompute.evaluation.contents import RangeReader
 from kappa_xl.recompute.evaluation.engine_book import EngineBook, place_of
 from kappa_xl.recompute.evaluation.regions import REGIONAL
 from kappa_xl.recompute.evaluation.subtotals import check_subtotal
@@ -64,13 +65,19 @@ class _NoReferenceError(Exception):
 
 
 class Evaluator:
-    """`need` hears of each area before it is read, and raises if its cells are not ready."""
+    """`need` hears of each area before it is read, and raises if any of its cells is `waiting`."""
 
     def __init__(
-        self, book: Workbook, binder: Binder, subtotals: CellMap, need: Callable[[Area], None]
+        self,
+        book: Workbook,
+        binder: Binder,
+        subtotals: CellMap,
+        waiting: CellMap,
+        need: Callable[[Area], None],
     ) -> None:
         self._book, self._binder, self._subtotals, self._need = book, binder, subtotals, need
-        self.engine = EngineBook(book)
+        self.ranges = RangeReader(book, self.value_of, waiting)
+        self.engine = EngineBook(book, self.ranges)
         self._results: dict[Hashable, Array | Constant] = {}
         self._at, self._moment = Address(0, 1, 1), Moment()
         self.fresh: dict[Address, Value] = {}  # where it is not the stored value
@@ -78,6 +85,7 @@ class Evaluator:
         # What the engine was asked on the way to the present formula's value, with its answers.
         self.steps: list[tuple[Expression, Grid | None]] = []
         self.passed: list[Area] = []  # to our functions
+        self.refusal: ErrorValue | None = None  # that one of our functions gave
 
     def value_of(self, cell: Address) -> Value:
         return self.fresh[cell] if cell in self.fresh else self._book.stored(cell)
@@ -93,7 +101,8 @@ class Evaluator:
 
     def resolve(self, expression: Expression, at: Address, moment: Moment) -> Expression:
         """The expression with our calls made and its dynamic references followed."""
-        self._at, self._moment, self.steps, self.passed = at, moment, [], []
+        self._at, self._moment = at, moment
+        self.steps, self.passed, self.refusal = [], [], None
         resolved = self._resolve(expression)
         for area in precedents(resolved):
             self._need(area)
@@ -179,7 +188,10 @@ class Evaluator:
         key = (call.name, *(repr(a) if isinstance(a, Constant) else a for a in arguments))
         if key not in self._results:
             self._results[key] = call_function(call.name, arguments, self._book, self.fresh)
-        return self._results[key]
+        result = self._results[key]
+        if isinstance(result, Constant) and isinstance(result.value, ErrorValue):
+            self.refusal = result.value
+        return result
 
     def _argument(self, expression: Expression) -> Argument:
         node = sole(expression) if expression else Constant(None)

@@ -1,20 +1,25 @@
 """Whether a result of the engine may be written. The engine is not Excel, and has its own region.
 
-A result that equals the stored value needs no more proof. Any other must pass three tests: it
-rests on no error that the engine made, every region gives it, and it does not go against a stored
-value that is likelier to be right.
+A new result must pass three tests: every spreadsheet program would give it, every region would,
+and it rests on no error that the engine made.
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from kappa_xl.recompute.cell_map import CellMap
 from kappa_xl.recompute.errors import UnvouchedError
+from kappa_xl.recompute.evaluation.contents import RangeReader
+from kappa_xl.recompute.evaluation.differences import differences, differences_in_criteria
 from kappa_xl.recompute.evaluation.engine_book import EngineBook
+from kappa_xl.recompute.evaluation.operands import Operands
 from kappa_xl.recompute.evaluation.regions import REGIONAL, REGIONS, agree, in_region
-from kappa_xl.recompute.formulas.functions import CONVERT_NO_TEXT, HIDE_ERRORS, NEUTRAL, PROVEN
+from kappa_xl.recompute.evaluation.traits import Trait, traits_of_all
+from kappa_xl.recompute.formulas.functions import (
+    AGREE_ON_ERRORS,
+    HIDE_ERRORS,
+    NEUTRAL,
+)
 from kappa_xl.recompute.formulas.precedents import precedents
 from kappa_xl.recompute.formulas.syntax import (
     BAD_REFERENCE,
@@ -26,35 +31,27 @@ from kappa_xl.recompute.formulas.syntax import (
     Reference,
     calls,
     has_open_parameter,
-    quoted,
     sole,
     substituted,
     walk,
 )
 from kappa_xl.xlsx.cells import CLASSIC_ERRORS, LAST_ROW, Address, Area, ErrorValue, Grid, Value
 
-# Text that might be read as something else; that with a word, as in 3 marca 2024; and that without.
-_CONVERTIBLE = r"(?i)[0-9]|^(true|false)$"
-_WITH_A_WORD = r"(?s)^(?=.*[0-9]).*[^\x00-@]"
-_NUMERAL = r"^[\x00-@]*[0-9][\x00-@]*$"
-_INEXACT = "ISLOGICAL(v)+IF(ISNUMBER(v),v<>INT(v),0)"
+_MAY_BE_A_NUMBER = Trait.CONVERTIBLE | Trait.WORD_AND_DIGIT
 
 
 class Vouching:
-    """`value_of` gives a cell's present value."""
+    """Each check raises UnvouchedError, with the reason, if the result may not be written."""
 
-    def __init__(
-        self, engine: EngineBook, value_of: Callable[[Address], Value], formula_cells: CellMap
-    ) -> None:
-        self._engine, self._value_of, self._formula_cells = engine, value_of, formula_cells
-        self._tested: dict[tuple[Area, str], bool] = {}
-        self._errors_in_area = cache(lambda area: self._errors_of((Reference(area),), area.corner))
+    def __init__(self, engine: EngineBook, ranges: RangeReader) -> None:
+        self._engine, self._ranges = engine, ranges
+        self._operands = Operands(engine, ranges)
         self._passed: set[Expression] = set()
         # Texts that we wrote, and that other regions spell with other marks between the digits.
         self.spellings: dict[Address, dict[str, Value]] = {}
 
     def check_step(self, expression: Expression, at: Address, grid: Grid | None) -> None:
-        """A value on the way to a result, such as an argument of one of our functions."""
+        """Check a value on the way to a result, such as an argument of one of our functions."""
         if expression not in self._passed:
             self.check(expression, at, grid, marks_aside=False)
             self._passed.add(expression)
@@ -62,76 +59,83 @@ class Vouching:
     def check(
         self, expression: Expression, at: Address, grid: Grid | None, *, marks_aside: bool = True
     ) -> dict[str, Grid]:
-        """Give the result in each region where it differs, which may be in its marks alone."""
+        """Return the result in each region where it differs, which may be in its marks alone."""
         others, areas = {}, list(dict.fromkeys(precedents(expression)))
-        if not is_neutral(expression) or self.reads_convertible_text(areas, at):
+        if not is_neutral(expression) or self.traits(areas) & Trait.CONVERTIBLE:
             grid = grid or self._engine.evaluate(expression, at)
             respelled = list(self.regional_cells(areas))
             others = {each: self._in_region(expression, at, each, respelled) for each in REGIONS}
             if not all(agree(grid, other, marks_aside=marks_aside) for other in others.values()):
                 raise UnvouchedError(REGIONAL)
-        # Where the engine runs out of memory, any formula comes to 0.
-        if grid == [[0]] and self._engine.evaluate(("1+COUNTA((", *expression, "))"), at) == [[0]]:
-            raise UnvouchedError("makes an array that is too large for the formula engine")
-        self._check_errors(expression, at, errors_in(grid or []))
-        is_large = _is_large(areas)
-        for call in calls(expression):
-            if call.name in PROVEN and call.name not in HIDE_ERRORS and not is_large:
-                continue
-            # An error counts too where the rest of the formula hides it.
-            errors = self._errors_within(call, at)
-            if errors and self._matters(call, expression, at):
-                self._check_errors((call,), at, errors)
+        self._check_for_engine_errors(expression, at, grid, _is_large(areas))
+        self._operands.turn_to(expression, at)
+        if next(differences(expression, self._operands), None):
+            taken = self._without_idle_branches(expression, at)
+            if reason := next(differences(taken, self._operands), None):
+                raise UnvouchedError(reason)
         return {region: other for region, other in others.items() if other != grid}
 
-    def check_undisturbed(self, expression: Expression, at: Address, is_from_calc: bool) -> None:
-        """Excel saves no stale value, so where nothing that a formula reads has changed, either a
-        program has edited the file or the engine is wrong. Only proven ground tells which.
-        """
-        unproven = sorted({call.name for call in calls(expression)} - PROVEN)
-        as_text: dict[Node, Node] = {c: "" for c in calls(expression) if c.name in CONVERT_NO_TEXT}
-        converted = list(precedents(substituted(expression, as_text)))
-        typed = (area for area in converted if is_from_calc or not self._formula_cells.any_in(area))
-        if unproven:
-            doubt = f"its {unproven[0]}"
-        elif any(self._holds(area, _NUMERAL, at) for area in typed):
-            doubt = "numbers that are stored as text"
-        elif is_from_calc and (
-            any(sign in walk(expression) for sign in "+-*/^")
-            or any(self._any(area, _INEXACT, at) for area in converted)
-        ):
-            doubt = "TRUE, FALSE and the last digit of a fraction"
-        else:
-            return
-        raise UnvouchedError(
-            "stores another value than the formula engine gives, which may differ from "
-            f"{'Calc' if is_from_calc else 'Excel'} on {doubt}"
-        )
+    def doubt_on_criteria(self, expression: Expression, at: Address) -> str | None:
+        """Return why a count may be wrong although the engine gives the stored one, if it may."""
+        self._operands.turn_to(expression, at)
+        if not next(differences_in_criteria(expression, self._operands), None):
+            return None
+        taken = self._without_idle_branches(expression, at)
+        return next(differences_in_criteria(taken, self._operands), None)
 
-    def reads_convertible_text(self, areas: Iterable[Area], at: Address) -> bool:
-        return any(self._holds(area, _CONVERTIBLE, at) for area in areas)
+    def traits(self, areas: Iterable[Area]) -> Trait:
+        found = Trait.NONE
+        for area in areas:
+            found |= self._ranges.traits(area)
+        return found
 
     def regional_cells(self, areas: Iterable[Area]) -> Iterator[Address]:
         for area in areas if self.spellings else ():
             cells = area.cells() if area.size < len(self.spellings) else self.spellings
             yield from (c for c in cells if c in self.spellings and area.overlaps(c.area))
 
+    def _without_idle_branches(self, expression: Expression, at: Address) -> Expression:
+        """Return the expression with 0 for each branch that an IF does not take."""
+        return tuple(self._without_idle(node, at) for node in expression)
+
+    def _without_idle(self, node: Node, at: Address) -> Node:
+        if not isinstance(node, Call):
+            return node
+        arguments = list(node.arguments)
+        if node.name == "IF" and len(arguments) > 1 and not has_open_parameter(node):
+            match self._engine.evaluate(arguments[0], at):
+                case [[bool(holds) | float(holds)]]:
+                    idle = 2 if holds else 1
+                    arguments[idle : idle + 1] = [("0",)]
+        return Call(node.name, tuple(self._without_idle_branches(each, at) for each in arguments))
+
     def _in_region(
         self, expression: Expression, at: Address, region: str, respelled: list[Address]
     ) -> Grid:
-        try:
-            for cell in respelled:
-                self._engine.set(cell, self.spellings[cell].get(region, self._value_of(cell)))
+        spelled = {cell: self.spellings[cell].get(region) for cell in respelled}
+        with self._engine.supposing({cell: text for cell, text in spelled.items() if text}):
             return self._engine.evaluate(in_region(expression, region), at, region)
-        finally:
-            for cell in respelled:
-                self._engine.set(cell, self._value_of(cell))
+
+    def _check_for_engine_errors(
+        self, expression: Expression, at: Address, grid: Grid | None, is_large: bool
+    ) -> None:
+        # Where the engine runs out of memory, any formula comes to 0.
+        if grid == [[0]] and self._engine.evaluate(("1+COUNTA((", *expression, "))"), at) == [[0]]:
+            raise UnvouchedError("makes an array that is too large for the formula engine")
+        self._check_errors(expression, at, errors_in(grid or []))
+        for call in calls(expression):
+            if call.name in AGREE_ON_ERRORS and call.name not in HIDE_ERRORS and not is_large:
+                continue
+            # An error counts too where the rest of the formula hides it.
+            errors = self._errors_within(call, at)
+            if errors and self._matters(call, expression, at):
+                self._check_errors((call,), at, errors)
 
     def _errors_within(self, call: Call, at: Address) -> set[str]:
-        """Those that may be the engine's own, as a failed MATCH in IFERROR is not."""
+        """Return the errors that may be the engine's own, as a failed MATCH in IFERROR is not."""
         if has_open_parameter(call) or call.name == "LAMBDA":
             return set()
-        found = set() if call.name in PROVEN else self._errors_of((call,), at)
+        found = set() if call.name in AGREE_ON_ERRORS else self._errors_of((call,), at)
         for argument in call.arguments:
             if isinstance(sole(argument), Reference | Constant):
                 continue
@@ -140,9 +144,9 @@ class Vouching:
                 total = self._engine.evaluate(("SUM(", *argument, ")"), at)
                 found |= errors_in(total) & {"#NUM!", "#CALC!"}  # past the engine's largest array
             # The engine knows the months and the currencies of only a few languages.
-            if call.name in HIDE_ERRORS and (
-                any(self._holds(area, _WITH_A_WORD, at) for area in areas)
-                or any(re.search(_WITH_A_WORD, text) for text in _texts(argument))
+            if (
+                call.name in HIDE_ERRORS
+                and (self.traits(areas) | _typed(argument)) & _MAY_BE_A_NUMBER
             ):
                 searches = (each for each in calls(argument) if each.name in ("FIND", "SEARCH"))
                 always_found = substituted(argument, dict.fromkeys(searches, "1"))
@@ -169,9 +173,10 @@ class Vouching:
                     errors = errors - {"#N/A"}
                 case Array(grid):
                     errors = errors - errors_in(grid)
-                case Reference() if errors:
+                case Reference() if errors and self.traits(node.areas) & Trait.ERROR:
                     for area in node.areas:
-                        errors = errors - self._errors_in_area(area)
+                        entries = self._ranges.contents(area).distinct()
+                        errors = errors - {e.code for e in entries if isinstance(e, ErrorValue)}
         if errors:
             raise UnvouchedError(
                 f"comes to {min(errors)} in the formula engine, and may not in Excel"
@@ -183,31 +188,31 @@ class Vouching:
         numbers = chain(*self._engine.evaluate(types, at))
         return {codes.get(n, "#NUM!") for n in numbers if n}  # type: ignore[arg-type]
 
-    def _holds(self, area: Area, pattern: str, at: Address) -> bool:
-        """Whether any text in the area matches."""
-        if area.is_cell:
-            value = self._value_of(area.corner)
-            return isinstance(value, str) and bool(re.search(pattern, value))
-        return self._any(area, f"ISTEXT(v)*REGEXTEST(v,{quoted(pattern)})", at)
-
-    def _any(self, area: Area, test: str, at: Address) -> bool:
-        """Whether any value v passes a test. Where the engine cannot tell, one may."""
-        if (area, test) not in self._tested:
-            formula = ("LET(v,TOCOL(", Reference(area), f",3),SUM({test}))")
-            count = self._engine.evaluate(formula, at)[0][0]
-            self._tested[area, test] = count not in (0, ErrorValue("#CALC!"))
-        return self._tested[area, test]
-
 
 def is_neutral(expression: Expression) -> bool:
     """Whether every region reads it alike, as long as its precedents hold no convertible text."""
-    grids = (node.grid for node in walk(expression) if isinstance(node, Array))
-    given = (value for grid in grids for value in chain(*grid) if isinstance(value, str))
     return (
         "&" not in walk(expression)
         and all(call.name in NEUTRAL for call in calls(expression))
-        and not any(re.search(_CONVERTIBLE, text) for text in (*_texts(expression), *given))
+        and not traits_given(expression) & Trait.CONVERTIBLE
     )
+
+
+def traits_given(expression: Expression) -> Trait:
+    """Return the traits of the values in the expression, with the results of our functions."""
+    grids = (node.grid for node in walk(expression) if isinstance(node, Array))
+    return _typed(expression) | traits_of_all(value for grid in grids for value in chain(*grid))
+
+
+def _typed(expression: Expression) -> Trait:
+    """Return the traits of the values that are typed in the expression."""
+    values: list[Value] = []
+    for node in walk(expression):
+        if isinstance(node, Constant):
+            values.append(node.value)
+        elif isinstance(node, str) and node.startswith("{"):
+            values += re.findall(r'"([^"]*)"', node)
+    return traits_of_all(values)
 
 
 def _is_large(areas: list[Area]) -> bool:
@@ -217,12 +222,3 @@ def _is_large(areas: list[Area]) -> bool:
 
 def errors_in(grid: Grid) -> set[str]:
     return {value.code for row in grid for value in row if isinstance(value, ErrorValue)}
-
-
-def _texts(expression: Expression) -> Iterator[str]:
-    for node in walk(expression):
-        match node:
-            case Constant(str(text)):
-                yield text
-            case str() if node.startswith("{"):
-                yield from re.findall(r'"([^"]*)"', node)

@@ -4,7 +4,7 @@ import contextlib
 import itertools
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from kappa_xl.recompute.errors import UnsupportedError
@@ -14,6 +14,8 @@ from kappa_xl.recompute.formulas.functions import (
     LOOK_UP_A_CELL,
     SKIP_TEXT_IN_CELLS,
     SUBTOTALS,
+    TALL,
+    WITH_SHORTCUT,
 )
 from kappa_xl.recompute.formulas.precedents import READ_OTHER_THAN_WRITTEN
 from kappa_xl.recompute.formulas.references import a1_reference, moved
@@ -26,6 +28,7 @@ from kappa_xl.recompute.formulas.syntax import (
     Node,
     Reference,
     Unsupported,
+    sole,
     walk,
 )
 from kappa_xl.recompute.formulas.volatile import VOLATILE
@@ -33,7 +36,6 @@ from kappa_xl.xlsx.cells import Address
 from kappa_xl.xlsx.worksheet import Formula, Kind
 
 _NOT_FOR_THE_ENGINE_ALONE = DYNAMIC_REFERENCES | SUBTOTALS | VOLATILE
-_KEPT_AS_CALLS = READ_OTHER_THAN_WRITTEN | {"COUNTIFS"}  # which may be read from a tally
 _WITHOUT_DIGITS = str.maketrans("", "", "0123456789")
 # Quoted text; else a word that may be a cell with a relative row; else a row of 3:5; else any word.
 _WORD = re.compile(
@@ -136,7 +138,9 @@ def _moved(expression: Expression, down: int, across: int) -> Expression:
         if isinstance(node, Reference):
             return moved(node, down, across)
         if isinstance(node, Call):
-            return replace(node, arguments=tuple(_moved(a, down, across) for a in node.arguments))
+            return Call(
+                node.name, tuple([_moved(a, down, across) for a in node.arguments]), node.is_ours
+            )
         return node
 
     return tuple([node if isinstance(node, str) else move(node) for node in expression])
@@ -146,7 +150,7 @@ def _spelled_out(expression: Expression) -> Iterator[Node]:
     for node in expression:
         if isinstance(node, Constant):
             yield literal(node.value) or node
-        elif isinstance(node, Call) and not (node.name in _KEPT_AS_CALLS and node.arguments):
+        elif isinstance(node, Call) and not _must_stay_a_call(node):
             opening, closing = brackets(node)
             yield opening
             for index, argument in enumerate(node.arguments):
@@ -155,6 +159,15 @@ def _spelled_out(expression: Expression) -> Iterator[Node]:
             yield closing
         else:
             yield node
+
+
+def _must_stay_a_call(call: Call) -> bool:
+    if call.name in READ_OTHER_THAN_WRITTEN:
+        return bool(call.arguments)
+    ranges = (node for node in map(sole, call.arguments) if isinstance(node, Reference))
+    return call.name in WITH_SHORTCUT and any(
+        each.is_running or each.area.height >= TALL for each in ranges
+    )
 
 
 def _joined(nodes: Iterator[Node]) -> Expression:

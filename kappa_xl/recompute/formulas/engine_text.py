@@ -4,7 +4,7 @@ import functools
 
 from kappa_xl.recompute.engine import runtime
 from kappa_xl.recompute.formulas.syntax import BRACKETS, IN_LINE, NAMED, SPAN, Call, quoted
-from kappa_xl.xlsx.cells import Area, ErrorValue, Value
+from kappa_xl.xlsx.cells import Area, Value
 
 # Excel's INT looks at 15 digits, so that INT(0.57*100) is 57. In the engine only FLOOR does.
 _ENGINE_NAMES = {"INT": "FLOOR.MATH", "SINGLE": "_xlfn.SINGLE"}
@@ -12,16 +12,14 @@ _ENGINE_NAMES = {"INT": "FLOOR.MATH", "SINGLE": "_xlfn.SINGLE"}
 
 def literal(value: Value) -> str | None:
     """A value as formula text, if that is exact: a number in a formula keeps only 15 digits."""
-    match value:
-        case str():
-            return quoted(value)
-        case ErrorValue(code):
-            return code
-        case None:
-            return None
-        case float() if value < 0 or float(f"{value:.15g}") != value:
-            return None
-    return repr(value).upper()
+    if isinstance(value, float):
+        is_exact = value >= 0 and float(f"{value:.15g}") == value
+        return repr(value).upper() if is_exact else None
+    if isinstance(value, bool):
+        return repr(value).upper()
+    if isinstance(value, str):
+        return quoted(value)
+    return None if value is None else value.code
 
 
 def brackets(call: Call) -> tuple[str, str]:

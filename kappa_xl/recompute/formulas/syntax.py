@@ -17,6 +17,8 @@ SPAN = ":"  # the range between two references, as in B2:INDEX(...)
 NAMED = "name"  # what a name or LET stands for, which Excel always calculates as an array
 IN_LINE = "@"  # implicit intersection, which unlike SINGLE lets an array pass whole
 
+COMPARISONS = frozenset({"=", "<>", "<", ">", "<=", ">="})
+
 _MAX_NODES = 50_000
 
 
@@ -52,6 +54,11 @@ class Reference:
     def is_range(self) -> bool:
         """True also of $A$1:A1, which is one cell only in its first copy."""
         return self.area.size > 1 or (self.moves is not None and self.moves[:2] != self.moves[2:])
+
+    @property
+    def is_running(self) -> bool:
+        """Whether it grows by a row in each copy below, as $A$1:A1 does."""
+        return self.moves is not None and self.moves[2] and not self.moves[0]
 
     @property
     def areas(self) -> list[Area]:
@@ -93,7 +100,8 @@ class Call:
         for argument in self.arguments:
             for node in argument:
                 size += node.size if isinstance(node, Call) else 1
-            holds_ours = holds_ours or calls_ours(argument)
+                if isinstance(node, _WITH_ARGUMENTS) and node.holds_ours:
+                    holds_ours = True
         # Writing out names and LET can double a formula at every step.
         if size > _MAX_NODES:
             raise UnsupportedError("is too long once its names are written out")

@@ -1,17 +1,14 @@
 """Calculating formulas in the order of their needs, and tracking what each one rests on."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache, partial
 from typing import NamedTuple
 
 from kappa_xl.recompute.cell_map import CellMap
 from kappa_xl.recompute.errors import UnsupportedError, UnvouchedError
 from kappa_xl.recompute.evaluation.arrays import element, is_stored, lay_out
 from kappa_xl.recompute.evaluation.evaluator import Evaluator
-from kappa_xl.recompute.evaluation.regions import REGIONAL, spelled_like
-from kappa_xl.recompute.evaluation.vouching import Vouching, errors_in, is_neutral
-from kappa_xl.recompute.formulas.copies import Original
-from kappa_xl.recompute.formulas.syntax import Array, Constant, Expression, sole
+from kappa_xl.recompute.evaluation.regions import spelled_like
+from kappa_xl.recompute.formulas.syntax import Expression
 from kappa_xl.recompute.formulas.volatile import (
     OTHER_MOMENTS,
     VOLATILE,
@@ -20,7 +17,9 @@ from kappa_xl.recompute.formulas.volatile import (
     is_random,
 )
 from kappa_xl.recompute.graph.dependencies import DependencyGraph
-from kappa_xl.xlsx.cells import Address, Area, Grid, Value
+from kappa_xl.recompute.graph.verifier import Verifier
+from kappa_xl.recompute.values import shown, shown_apart
+from kappa_xl.xlsx.cells import Address, Area, ErrorValue, Grid, Value
 from kappa_xl.xlsx.worksheet import Kind
 
 
@@ -46,12 +45,15 @@ class _InheritedError(Exception):
         self.doubt = doubt
 
 
+class _UnconfirmedError(Exception):
+    """The stored value stays and is used by other cells, but we cannot confirm it."""
+
+
 class Calculation:
     """`reach` gives the cells that each formula fills, or may come to fill."""
 
     def __init__(self, graph: DependencyGraph, reach: Mapping[Address, Area]) -> None:
         self._graph, self._book, self._reach = graph, graph.book, reach
-        self.evaluator = Evaluator(graph.book, graph.binder, graph.subtotals, self._need)
         self.precedents: dict[Address, dict[Area, None]] = {}  # sets that keep their order
         self.doubts: dict[Address, Doubt] = {}
         self.changes: dict[Address, dict[Address, Value]] = {}  # by formula, then by cell
@@ -68,10 +70,10 @@ class Calculation:
         self._without_value, self._doubtful = CellMap(), CellMap()
         self._changed, self._result_cells = CellMap(), CellMap()
         self._reading: dict[Area, None] = {}
-        evaluator = self.evaluator
-        self._vouching = Vouching(evaluator.engine, evaluator.value_of, self._formula_cells)
-        self._is_neutral = cache(lambda original: is_neutral(original.expression))
-        self._vouched: set[tuple[Original, bool, Value, tuple[object, ...]]] = set()
+        self.evaluator = Evaluator(
+            graph.book, graph.binder, graph.subtotals, self._waiting, self._need
+        )
+        self._verifier = Verifier(graph, self.evaluator, self.precedents)
 
     def formula_cells(self) -> CellMap:
         return self._formula_cells.copy()
@@ -106,6 +108,8 @@ class Calculation:
             self._doubt(cell, inherited.doubt)
         except UnsupportedError as error:
             self._doubt(cell, Doubt(cell, str(error), self._may_keep(cell)))
+        except _UnconfirmedError as error:
+            self._doubt(cell, Doubt(cell, str(error), True))
         except UnvouchedError as error:
             self._doubt(cell, Doubt(cell, str(error), False))
         if self._is_result(cell):
@@ -173,56 +177,78 @@ class Calculation:
         formula = self._book.formulas[cell]
         area, values = lay_out(grid, formula, self._book, self.evaluator.fresh)
         is_disturbed = bool(self._changed.any_in_all(self.precedents[cell]))
-        if is_disturbed or not all(is_stored(v, each, self._book) for each, v in values.items()):
-            vouch = self._vouch_for_copy if resolved is None else partial(self._vouch, resolved)
-            others = vouch(cell, grid, is_disturbed)
-            for each in area.cells() if others else ():
-                row, column = each.row - area.top, each.column - area.left
-                spellings = {region: element(g, row, column) for region, g in others.items()}
-                stored = self._book.stored(each)
-                values[each] = spelled_like(stored, [values[each], *spellings.values()])
-                if values[each] != stored and len({values[each], *spellings.values()}) > 1:
-                    self._vouching.spellings[each] = spellings
+        differing = self._differing(values)
+        if is_disturbed or differing:
+            try:
+                others = self._verifier.other_regions(cell, resolved, grid)
+            except UnvouchedError:
+                if self._stored_value_stands(cell, is_disturbed):
+                    self._refuse_to_overrule(cell, differing)
+                raise
+            if others:
+                values = self._spelled_as_stored(area, values, others)
+                differing = self._differing(values)
+            self._check_may_replace(cell, differing, is_disturbed)
+        elif reason := self._verifier.doubt_on_criteria(cell, resolved):
+            raise _UnconfirmedError(reason)
         if formula.kind is not Kind.PLAIN:
             self.evaluator.filled[cell] = area
         for each, value in values.items():
             self.evaluator.store(each, value)
-            if not is_stored(value, each, self._book):
-                self.changes.setdefault(cell, {})[each] = value
+        if differing:
+            self.changes[cell] = differing
+            for each in differing:
                 self._changed.add(each.area, cell)
 
-    def _vouch(
-        self, resolved: Expression, cell: Address, grid: Grid, is_disturbed: bool
-    ) -> dict[str, Grid]:
-        vouching, evaluator = self._vouching, self.evaluator
-        if any(vouching.regional_cells(evaluator.passed)):
-            raise UnvouchedError(REGIONAL)
-        for expression, answer in evaluator.steps:
-            if expression is not resolved:
-                vouching.check_step(expression, cell, answer)
-        if isinstance(sole(resolved), Constant | Array):
-            return {}
-        others = vouching.check(resolved, cell, grid)
-        if not (is_disturbed or cell in self._graph.kappa_cells or self._graph.is_missing(cell)):
-            vouching.check_undisturbed(resolved, cell, self._book.is_from_calc)
-        return others
+    def _spelled_as_stored(
+        self, area: Area, values: dict[Address, Value], others: dict[str, Grid]
+    ) -> dict[Address, Value]:
+        """Return the values, with the workbook's own decimal mark in each text."""
+        values = values.copy()
+        for each in area.cells():
+            row, column = each.row - area.top, each.column - area.left
+            spellings = {region: element(grid, row, column) for region, grid in others.items()}
+            stored = self._book.stored(each)
+            values[each] = spelled_like(stored, [values[each], *spellings.values()])
+            if values[each] != stored and len({values[each], *spellings.values()}) > 1:
+                self._verifier.note_spellings(each, spellings)
+        return values
 
-    def _vouch_for_copy(self, cell: Address, grid: Grid, is_disturbed: bool) -> dict[str, Grid]:
-        """Among many copies, most either handle no text or repeat what an earlier one did."""
-        original, areas = self._graph.originals[cell], self.precedents[cell]
-        overrules = not (is_disturbed or self._graph.is_missing(cell))
-        is_safe = self._is_neutral(original) and not errors_in(grid)
-        is_safe = is_safe and not (overrules and self._book.is_from_calc)
-        if is_safe and not self._vouching.reads_convertible_text(areas, cell):
-            return {}
-        given = tuple(self.evaluator.value_of(a.corner) if a.is_cell else a for a in areas)
-        case = (original, overrules, grid[0][0], given)
-        if case in self._vouched and not any(self._vouching.regional_cells(areas)):
-            return {}
-        resolved = self.evaluator.resolve(original.tree_at(cell), cell, Moment())
-        if not (others := self._vouch(resolved, cell, grid, is_disturbed)):
-            self._vouched.add(case)
-        return others
+    def _stored_value_stands(self, cell: Address, is_disturbed: bool) -> bool:
+        """Whether a plain formula's value is the spreadsheet's own word on the present inputs."""
+        return self._book.was_saved_as_calculated and not (
+            is_disturbed or cell in self._graph.kappa_cells or self._graph.is_missing(cell)
+        )
+
+    def _check_may_replace(
+        self, cell: Address, differing: dict[Address, Value], is_disturbed: bool
+    ) -> None:
+        if self._stored_value_stands(cell, is_disturbed):
+            self._refuse_to_overrule(cell, differing)
+        if not (self._book.was_saved_as_calculated and cell in self._graph.kappa_cells):
+            return
+        for each, fresh in differing.items():
+            stored = self._book.stored(each)
+            # The formula may hide the error, as IFERROR does.
+            error = fresh if isinstance(fresh, ErrorValue) else self.evaluator.refusal
+            if error and stored is not None and not isinstance(stored, ErrorValue):
+                raise UnvouchedError(
+                    f"stores {shown(stored)}{_within(cell, each)}, but now comes to {error.code}. "
+                    "A saved result is never replaced by an error"
+                )
+
+    def _refuse_to_overrule(self, cell: Address, differing: dict[Address, Value]) -> None:
+        """Raise if any value differs from the stored one."""
+        for each, fresh in differing.items():
+            stored_text, fresh_text = shown_apart(self._book.stored(each), fresh)
+            raise _UnconfirmedError(
+                f"stores {stored_text}{_within(cell, each)}, where the formula engine gives "
+                f"{fresh_text}. The workbook was saved as calculated, so its own value stays"
+            )
+
+    def _differing(self, values: dict[Address, Value]) -> dict[Address, Value]:
+        """Return the values that the file does not hold already."""
+        return {at: value for at, value in values.items() if not is_stored(value, at, self._book)}
 
     def _is_result(self, cell: Address) -> bool:
         return cell in self._graph.kappa_cells or bool(
@@ -240,3 +266,7 @@ class Calculation:
     def _doubt(self, cell: Address, doubt: Doubt) -> None:
         self.doubts[cell] = doubt
         (self._doubtful if doubt.has_value else self._without_value).add(self._reach[cell], cell)
+
+
+def _within(formula: Address, cell: Address) -> str:
+    return "" if cell == formula else f" in {cell.a1}"

@@ -9,6 +9,7 @@ from kappa_xl.recompute.cell_map import CellMap
 from kappa_xl.recompute.graph.calculation import Calculation
 from kappa_xl.recompute.graph.dependencies import DependencyGraph
 from kappa_xl.recompute.graph.dependents import Dependents
+from kappa_xl.recompute.graph.withholding import withheld_changes
 from kappa_xl.xlsx.cells import Address, Area
 
 _MAX_ROUNDS = 20
@@ -20,6 +21,7 @@ class Scope:
     cells: set[Address]  # every formula whose value we answer for
     essential: set[Address]  # KAPPA cells, the cells downstream, and all that those read
     opaque: set[Address]  # formulas that may be downstream, for all we can tell
+    withheld: dict[Address, Address]  # changes that are not written, and the formula that bars each
 
 
 def calculate(graph: DependencyGraph) -> Scope:
@@ -66,7 +68,8 @@ def _one_round(
     opaque = graph.unreadable | (set(graph.with_dynamic_references) - calculation.resolved)
     for cell in opaque:
         calculation.settle(cell)
-    return Scope(calculation, cells, essential, opaque)
+    withheld = withheld_changes(graph, calculation, reach, opaque)
+    return Scope(calculation, cells, essential, opaque, withheld)
 
 
 def _downstream(

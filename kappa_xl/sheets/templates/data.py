@@ -277,8 +277,11 @@ def _find_repeated_id(workings: Workings) -> None:
     number = f'IF({tidied("item_ids")}="",ROW(item_ids),MMULT({codes},SIN(ROW({down})^2)))'
     workings.alias("id_numbers", "A number for each id", number)
     # Excel and Calc give different errors where there is no mode. SUM brings out any other.
-    second = "SMALL(IF(id_numbers=MODE(id_numbers),ROW(item_ids)),2)"
+    # Of several modes, MODE gives the first in Excel and the least in Calc.
+    second = "SMALL(IF(id_numbers=MIN(_xlfn.MODE.MULT(id_numbers)),ROW(item_ids)),2)"
     row = first_of(
-        ("error_row>0", "0"), ("ISERROR(MODE(id_numbers))", "0*SUM(id_numbers)"), otherwise=second
+        ("error_row>0", "0"),
+        ("ISERROR(MIN(_xlfn.MODE.MULT(id_numbers)))", "0*SUM(id_numbers)"),
+        otherwise=second,
     )
     workings.array("repeated_row", "A row that repeats an id", row)
