@@ -26,7 +26,7 @@ from kappa_xl.core.many_raters import Coefficient
 from kappa_xl.core.planning import kappa_sample_size, ppa_sample_size
 from kappa_xl.core.ratings import Ratings
 from kappa_xl.core.table import CountTable
-from kappa_xl.reading.layouts.table import read_count_table
+from kappa_xl.reading.count_tables.table import read_count_table
 from kappa_xl.reading.sequences import cross_table, read_ratings
 from kappa_xl.version import __version__
 

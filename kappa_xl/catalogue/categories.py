@@ -10,9 +10,9 @@ from kappa_xl.catalogue.units import COUNT, KAPPA, LABEL, SHARE
 from kappa_xl.core.categories import category_agreement, confusions, fleiss_by_category
 from kappa_xl.core.errors import UndefinedError
 from kappa_xl.core.table import CountTable, Label
+from kappa_xl.reading.count_tables.table import write_count_table
 from kappa_xl.reading.labels import spelling
-from kappa_xl.reading.layouts.table import write_count_table
-from kappa_xl.reading.ranges import read_pair
+from kappa_xl.reading.ranges import Arguments, read_pair
 from kappa_xl.render.cells import Block, block
 from kappa_xl.render.document import Column, Table
 
@@ -50,9 +50,11 @@ def kappa_table(
     ratings_a: Annotated[Cells, "Rater A's ratings, in one column."],
     ratings_b: Annotated[Cells, "Rater B's ratings of the same items, in the same order."],
     categories: Categories = None,
+    layout: inputs.PairLayout = None,
+    missing: inputs.Missing = None,
 ) -> Block:
     """Counts two raters' raw ratings into a square table with headings, ready for KAPPA."""
-    ratings, headings, _ = read_pair(ratings_a, ratings_b, categories)
+    ratings, headings = read_pair(ratings_a, ratings_b, Arguments(categories, layout, missing))
     if not ratings.scale.size:
         raise UndefinedError("There are no ratings to count.")
     inputs.check_labels_fit(table := ratings.table())

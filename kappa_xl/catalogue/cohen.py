@@ -7,16 +7,7 @@ from typing import Annotated, Any, TypeAlias
 from kappa_xl.catalogue import cautions, wording
 from kappa_xl.catalogue.binary import OF_TWO_BY_TWO
 from kappa_xl.catalogue.declaration import Result, Statistic, worksheet_function
-from kappa_xl.catalogue.inputs import (
-    Cells,
-    Data,
-    Level,
-    Settings,
-    Table,
-    Weights,
-    Word,
-    of_two_raters,
-)
+from kappa_xl.catalogue.inputs import Cells, Data, Level, Table, Weights, Word, of_two_raters
 from kappa_xl.catalogue.units import (
     COEFFICIENT,
     KAPPA,
@@ -35,7 +26,8 @@ from kappa_xl.core.options import choose
 from kappa_xl.core.table import Label
 from kappa_xl.core.weights import as_weights
 from kappa_xl.reading.cells import as_grid, describe, number_in, read_scalar
-from kappa_xl.reading.layouts.table import read_count_table
+from kappa_xl.reading.count_tables.table import read_count_table
+from kappa_xl.reading.setup import Analysis
 from kappa_xl.render.cells import LONGEST_TEXT, Block, Row, Value, labelled
 from kappa_xl.render.document import Unit
 
@@ -168,7 +160,7 @@ def kappa_stat(
     computes["within1"] = lambda data: grade_agreement(data.table).within_one.estimate
     key = choose(statistic, ["n", *computes], "statistic")
     as_weights(weights, table.size)  # a mistyped option is refused even where unused
-    return table.n if key == "n" else float(computes[key](Data(table, Settings(weights))))
+    return table.n if key == "n" else float(computes[key](Data(table, Analysis(weights))))
 
 
 @worksheet_function
@@ -264,7 +256,7 @@ def methods_sentence(kappa: CohenKappa, level: float = DEFAULT_LEVEL, method: st
 
 
 def _data_of(kappa: CohenKappa, level: float, method: str) -> Data:
-    settings = Settings(kappa.weights, as_level(level), choose(method, INTERVALS, "method"))
+    settings = Analysis(kappa.weights, as_level(level), choose(method, INTERVALS, "method"))
     return Data(kappa.table, settings)
 
 

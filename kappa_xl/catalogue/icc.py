@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from kappa_xl.catalogue.declaration import Statistic, worksheet_function
-from kappa_xl.catalogue.inputs import Data, Layout, Measurements, Word
+from kappa_xl.catalogue.inputs import Data, Layout, Measurements, Missing, Word
 from kappa_xl.catalogue.units import COEFFICIENT
 from kappa_xl.core.icc import has_normal_scores, icc
 from kappa_xl.render.cells import Value
@@ -48,6 +48,7 @@ def kappa_icc(
         Word, '1, 2 (default) or 3 for one rater\'s rating; "1k", "2k" or "3k" for the mean of all.'
     ] = "2",
     layout: Layout = None,
+    missing: Missing = None,
 ) -> Value:
     """The intraclass correlation of Shrout and Fleiss, for numbers with none missing."""
     return icc(ratings.ratings, form).estimate

@@ -8,14 +8,16 @@ from typing import Annotated, TypeAlias
 from kappa_xl.core.bland_altman import BlandAltman, bland_altman
 from kappa_xl.core.cohen import Agreement, CohenKappa, agreement, cohen_kappa
 from kappa_xl.core.errors import InputError
-from kappa_xl.core.intervals import DEFAULT_LEVEL
+from kappa_xl.core.icc import FORMS
 from kappa_xl.core.options import quoted
 from kappa_xl.core.ratings import Ratings
 from kappa_xl.core.table import MAX_CATEGORIES, CountTable, Label
 from kappa_xl.core.weights import WeightsLike
-from kappa_xl.reading.cells import read_level, read_number, read_weights, read_word
-from kappa_xl.reading.layouts.table import read_count_table
-from kappa_xl.reading.ranges import RatingsRange, read_block
+from kappa_xl.reading.cells import as_grid, read_level, read_number, read_weights, read_word
+from kappa_xl.reading.count_tables.table import read_count_table
+from kappa_xl.reading.labels import label_key
+from kappa_xl.reading.ranges import Arguments, RatingsRange, read_block
+from kappa_xl.reading.setup import Analysis
 from kappa_xl.render.cells import LONGEST_TEXT
 
 
@@ -38,19 +40,30 @@ class Kind:
         return self.read(*given) if self.read else given[0]
 
 
+def uses_numbers(choice: object) -> bool:
+    """Whether a metric or a form of the ICC, given as cells, takes the labels for numbers."""
+    return label_key(as_grid(choice)[0][0]) in ("ordinal", "interval", "ratio", *FORMS)
+
+
+def _read_ratings(
+    cells: object, categories: object, layout: object, missing: object, metric: object
+) -> RatingsRange:
+    return read_block(cells, Arguments(categories, layout, missing, uses_numbers(metric)))
+
+
+def _read_measurements(cells: object, layout: object, missing: object) -> RatingsRange:
+    return read_block(cells, Arguments(None, layout, missing, uses_numbers=True))
+
+
 _RAW = "Raw ratings: a row for each item and a column for each rater, without an id column."
 
 Cells: TypeAlias = Annotated[object, Kind()]
 Word: TypeAlias = Annotated[str, Kind(is_word=True)]
 Number: TypeAlias = Annotated[float, Kind(read=read_number)]
-Table: TypeAlias = Annotated[
-    CountTable,
-    Kind(
-        "A square table of counts, rater A in rows and rater B in columns, with or without "
-        "headings.",
-        read_count_table,
-    ),
-]
+TABLE_HELP = (
+    "A square table of counts, rater A in rows and rater B in columns, with or without headings."
+)
+Table: TypeAlias = Annotated[CountTable, Kind(TABLE_HELP, read_count_table)]
 Weights: TypeAlias = Annotated[
     WeightsLike,
     Kind('"none" (default), "linear", "quadratic", or a square range of weights.', read_weights),
@@ -59,39 +72,25 @@ Level: TypeAlias = Annotated[
     float, Kind("The confidence level: 0.95 by default; 95 means the same.", read_level)
 ]
 RawRatings: TypeAlias = Annotated[
-    RatingsRange,
-    Kind(
-        _RAW,
-        read_block,
-        needs=("categories", "layout", "metric"),
-    ),
+    RatingsRange, Kind(_RAW, _read_ratings, needs=("categories", "layout", "missing", "metric"))
 ]
 Measurements: TypeAlias = Annotated[
-    RatingsRange,
-    Kind(_RAW, lambda cells, layout: read_block(cells, None, layout, "interval"), ("layout",)),
+    RatingsRange, Kind(_RAW, _read_measurements, needs=("layout", "missing"))
 ]
 Categories: TypeAlias = Annotated[
     Cells, "All the categories, in the order of the scale. By default, those that occur."
 ]
 Layout: TypeAlias = Annotated[
     Cells,
-    '"counts" if each column is a category and counts its raters. "ratings" confirms that the '
-    "cells are ratings as they stand.",
+    '"counts" if each column is a category and counts its raters. "ratings" confirms the cells as '
+    'they stand; so do "headings" and "no-headings", which also say what the first row is.',
 ]
-
-
-@dataclass(frozen=True)
-class Settings:
-    weights: WeightsLike = "none"
-    level: float = DEFAULT_LEVEL
-    method: str = "auto"
-    metric: str | None = None
-    icc_form: str | None = None
-    minimum: float | None = None
-    positive: str | None = None
-    # Whether the second of two raters is a reference standard.
-    has_reference: bool = False
-    prevalence: float | None = None
+PairLayout: TypeAlias = Annotated[
+    Cells,
+    '"ratings" confirms the cells as they stand; so do "headings" and "no-headings", which also '
+    "say what the first row is.",
+]
+Missing: TypeAlias = Annotated[Cells, "A label, or a range of labels, that means not rated."]
 
 
 @dataclass(frozen=True)
@@ -99,7 +98,7 @@ class Data:
     """What every statistic takes. It keeps the results that several of them share."""
 
     source: Ratings | CountTable
-    settings: Settings
+    settings: Analysis
 
     @property
     def has_ratings(self) -> bool:
@@ -108,7 +107,7 @@ class Data:
     @property
     def ratings(self) -> Ratings:
         if not isinstance(self.source, Ratings):
-            raise InputError("--metric and --icc need raw ratings, not a table of counts.")
+            raise InputError("Alpha's metrics and the ICC need raw ratings, not a table of counts.")
         return self.source
 
     @property

@@ -15,8 +15,8 @@ from kappa_xl.catalogue.inputs import (
     Data,
     Layout,
     Level,
+    Missing,
     RawRatings,
-    Settings,
     Weights,
     Word,
     of_many_raters,
@@ -30,6 +30,7 @@ from kappa_xl.core.options import choose, listed
 from kappa_xl.core.ratings import Ratings
 from kappa_xl.core.weights import WeightsLike
 from kappa_xl.reading.ranges import RatingsRange
+from kappa_xl.reading.setup import Analysis
 from kappa_xl.render.cells import LONGEST_TEXT, Block, Row, Value, block
 from kappa_xl.render.document import Column, Table, Unit
 
@@ -130,6 +131,7 @@ def kappa_fleiss(
     weights: Weights = "none",
     categories: Categories = None,
     layout: Layout = None,
+    missing: Missing = None,
 ) -> Value:
     """Fleiss' kappa for two or more raters. Some ratings may be missing."""
     return core.fleiss_kappa(ratings.ratings, weights).estimate
@@ -141,6 +143,7 @@ def kappa_alpha(
     metric: Annotated[Word, '"nominal" (default), "ordinal", "interval" or "ratio".'] = "nominal",
     categories: Categories = None,
     layout: Layout = None,
+    missing: Missing = None,
 ) -> Value:
     """Krippendorff's alpha for two or more raters. Some ratings may be missing."""
     return core.krippendorff_alpha(ratings.ratings, metric).estimate
@@ -154,11 +157,12 @@ def kappa_raters(
     categories: Categories = None,
     layout: Layout = None,
     method: Annotated[Word, '"beta" (default), or "t" to match another program.'] = "beta",
+    missing: Missing = None,
 ) -> Block:
     """Fleiss, Conger, Gwet, Brennan-Prediger and alpha, each with its standard error and
     interval, and what was read."""
     method = choose(method, core.INTERVALS, "method")
-    data = Data(ratings.ratings, Settings(weights, level, method))
+    data = Data(ratings.ratings, Analysis(weights, level, method))
     figures = [each.figure(data) for each in (FLEISS, CONGER, GWET, BRENNAN_PREDIGER, ALPHA)]
     if all(figure.estimate is None for figure in figures):
         raise UndefinedError(figures[0].reason)
@@ -170,7 +174,7 @@ def kappa_raters(
         *reading_notes(ratings),
         *(
             ("Caution", text[:LONGEST_TEXT])
-            for text in (*ratings.cautions, *reasons, *cautions.for_cells(data, figures[0]))
+            for text in (*reasons, *cautions.for_cells(data, figures[0]))
         ),
     ]
     columns = [Column("", name) for name in ("Coefficient", "Estimate", "SE", "Lower", "Upper")]
@@ -180,7 +184,7 @@ def kappa_raters(
 
 def reading_notes(read: RatingsRange) -> list[Row]:
     """What was made of a range of ratings."""
-    ratings, headings, _ = read
+    ratings, headings = read
     return [
         ("Items used", ratings.n_used),
         ("Items dropped", ratings.n_dropped),

@@ -5,14 +5,13 @@ from typing import Annotated
 import numpy as np
 
 from kappa_xl.catalogue.declaration import Statistic, interval_row, worksheet_function
-from kappa_xl.catalogue.inputs import Cells, Data, Level
+from kappa_xl.catalogue.inputs import Cells, Data, Level, Missing, PairLayout
 from kappa_xl.catalogue.units import MEASURE, level_text
 from kappa_xl.core.bland_altman import bland_altman, means_and_differences
 from kappa_xl.core.intervals import DEFAULT_LEVEL
 from kappa_xl.core.normality import is_far_from_normal
 from kappa_xl.core.options import quoted
-from kappa_xl.reading.coding import Use
-from kappa_xl.reading.ranges import read_pair
+from kappa_xl.reading.ranges import Arguments, read_pair
 from kappa_xl.render.cells import Block
 from kappa_xl.render.document import Scatter
 
@@ -75,10 +74,12 @@ def kappa_bland_altman(
     level: Annotated[
         Level, "The share of differences within the limits, and the confidence level: 0.95."
     ] = DEFAULT_LEVEL,
+    layout: PairLayout = None,
+    missing: Missing = None,
 ) -> Block:
     """For measurements, first less second: the bias and the lower and upper limits of agreement in
     rows; the estimate and its lower and upper confidence limits in columns."""
-    ratings = read_pair(first, second, None, Use.NUMBERS).ratings
+    ratings = read_pair(first, second, Arguments(None, layout, missing, uses_numbers=True)).ratings
     return [interval_row(each, level) for each in bland_altman(ratings, level)]
 
 

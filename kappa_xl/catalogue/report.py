@@ -7,19 +7,20 @@ from functools import partial
 from kappa_xl.catalogue import STATISTICS, cautions, measurements, pooling, tables, wording
 from kappa_xl.catalogue.categories import category_tables, counts_table
 from kappa_xl.catalogue.declaration import Statistic
-from kappa_xl.catalogue.inputs import Data, Settings, of_many_raters, of_two_raters
+from kappa_xl.catalogue.inputs import Data, of_many_raters, of_two_raters
 from kappa_xl.catalogue.many_raters import has_pairs, pairs_table
 from kappa_xl.catalogue.units import level_text, percent
 from kappa_xl.core.errors import InputError, KappaError
 from kappa_xl.core.many_raters import NOTHING_TO_COMPARE, pairwise_agreement
 from kappa_xl.reading.datasets import Dataset, Study
+from kappa_xl.reading.setup import Analysis
 from kappa_xl.render.document import Document, Section, Table
 from kappa_xl.version import __version__
 
 _MOST_SPELLINGS = 20
 
 
-def report(study: Study, settings: Settings, datasets: Iterable[Dataset] = ()) -> Document:
+def report(study: Study, settings: Analysis, datasets: Iterable[Dataset] = ()) -> Document:
     """`datasets` may wrap the study's own, to show progress.
 
     One that is refused does not stop the others, unless all of them are.
@@ -49,7 +50,7 @@ def report(study: Study, settings: Settings, datasets: Iterable[Dataset] = ()) -
     return Document(
         "Agreement report",
         study.source,
-        study.notes,
+        study.notes + _changes_in_all(study) if len(sections) > 1 else study.notes,
         sections,
         tables.summary(sections, settings, pooled) if len(sections) > 1 else None,
         f"{level_text(settings.level)} confidence interval",
@@ -59,6 +60,12 @@ def report(study: Study, settings: Settings, datasets: Iterable[Dataset] = ()) -
         | ({"homogeneity": pooled.homogeneity} if pooled else {}),
         pooled.figure if pooled else None,
     )
+
+
+def _changes_in_all(study: Study) -> list[str]:
+    """Return what was done to the labels, since a summary may stand in for the analyses."""
+    whole = (replace(dataset, n_incomplete=0) for dataset in study.datasets)
+    return list(dict.fromkeys(line for each in whole for line in wording.changes_in_words(each)))
 
 
 def _that_apply(role: str, data: Data) -> list[Statistic]:
@@ -72,7 +79,7 @@ def _coefficients(data: Data) -> list[Statistic]:
     return requested + [each for each in _that_apply("coefficient", data) if each.key not in keys]
 
 
-def _check_settings(coefficients: Sequence[Statistic], settings: Settings) -> None:
+def _check_settings(coefficients: Sequence[Statistic], settings: Analysis) -> None:
     least, most = coefficients[0].unit.least, coefficients[0].unit.most
     if settings.minimum is not None and not least <= settings.minimum <= most:
         raise InputError(f"--min is a limit for the coefficient, from {least:g} to {most:g}.")
@@ -108,7 +115,8 @@ def _section(dataset: Dataset, data: Data, statistics: Sequence[Statistic]) -> S
         dataset.name,
         coefficients,
         tables.coefficients(coefficients, data.settings),
-        _facts(data, agreed) + list({each.fact(data): None for each, _ in given if each.fact}),
+        _facts(dataset, data, agreed)
+        + list({each.fact(data): None for each, _ in given if each.fact}),
         further,
         [pairs, *category_tables(data), tables.further_figures(further)],
         list(filter(None, doubts)),
@@ -128,7 +136,7 @@ def _refused(dataset: Dataset, data: Data, main: Statistic, reason: str) -> Sect
         dataset.name,
         figures,
         tables.coefficients(figures, data.settings),
-        _facts(data, None),
+        _facts(dataset, data, None),
         cautions=[reason, *dataset.cautions],
         data=_what_was_read(data) | no_rows,
     )
@@ -164,7 +172,7 @@ def _raw_agreement(data: Data) -> float | None:
     return pairwise_agreement(data.ratings) if of_many_raters(data) else data.table.raw_agreement
 
 
-def _facts(data: Data, agreed: float | None) -> list[str]:
+def _facts(dataset: Dataset, data: Data, agreed: float | None) -> list[str]:
     """What was counted, and how."""
     lines = [f"Items used: {data.n:,}."]
     if data.has_ratings:
@@ -175,6 +183,7 @@ def _facts(data: Data, agreed: float | None) -> list[str]:
             lines.append(
                 f"Spellings were merged for {len(merged) - _MOST_SPELLINGS:,} more labels."
             )
+    lines += wording.changes_in_words(dataset)
     if agreed is not None:
         lines.append(f"Raw agreement: {percent(agreed)}. Weights: {data.settings.weights!s}.")
     return lines

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from kappa_xl.catalogue import STATISTICS
-from kappa_xl.catalogue.inputs import Settings
 from kappa_xl.catalogue.pooling import Pooled
 from kappa_xl.catalogue.units import COUNT, METHOD, NUMBER, counted, level_text
 from kappa_xl.core.ratings import Ratings
 from kappa_xl.reading.datasets import Dataset
 from kappa_xl.reading.labels import spelling
+from kappa_xl.reading.setup import Analysis
 from kappa_xl.render.document import Column, Figure, Quantity, Section, Table
 
 # More rows than anyone adjudicates, and they would take minutes to write.
@@ -17,7 +17,7 @@ MAX_LISTED_DISAGREEMENTS = 20_000
 MAX_RATER_COLUMNS = 12
 
 
-def coefficients(figures: Sequence[Figure], settings: Settings) -> Table:
+def coefficients(figures: Sequence[Figure], settings: Analysis) -> Table:
     has_error = any(figure.se is not None for figure in figures)
     estimate, *rest = _columns(figures)
     error = Column("se", "SE" if has_error else None, NUMBER)
@@ -26,7 +26,7 @@ def coefficients(figures: Sequence[Figure], settings: Settings) -> Table:
     return Table(title, [Column("label", "Statistic"), estimate, error, *rest], rows)
 
 
-def summary(sections: Sequence[Section], settings: Settings, pooled: Pooled | None) -> Table:
+def summary(sections: Sequence[Section], settings: Analysis, pooled: Pooled | None) -> Table:
     """The main coefficient of each code, group or rater, and under them the pooled one."""
     keys = [each.key for each in STATISTICS if each.is_in_summary]
     beside = {f.key: f for section in sections for f in section.coefficients if f.key in keys}

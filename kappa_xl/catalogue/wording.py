@@ -8,7 +8,7 @@ from kappa_xl.core.options import quoted
 from kappa_xl.core.ratings import Ratings
 from kappa_xl.core.table import Label
 from kappa_xl.reading.datasets import Dataset
-from kappa_xl.reading.labels import spelling
+from kappa_xl.reading.labels import BLANK, spelling
 from kappa_xl.render.document import Figure, Verdict
 from kappa_xl.version import __version__
 
@@ -73,6 +73,9 @@ def report_sentence(dataset: Dataset, data: Data, result: str, agreed: float | N
     categories = f", in {len(data.labels):,} categories" if data.are_categories else ""
     dropped = data.n_dropped
     left_out = f", after dropping {counted(dropped, 'item')} with fewer than two ratings"
+    changes = "".join(
+        f"{each} " for each in (*changes_in_words(dataset), *_spellings_in_words(data))
+    )
     if agreed is None:
         result = result[0].upper() + result[1:]
     else:
@@ -83,8 +86,44 @@ def report_sentence(dataset: Dataset, data: Data, result: str, agreed: float | N
         )
     return (
         f"Agreement{code}{who}{group} was assessed on {items}{categories}"
-        f"{left_out if dropped else ''}. {result}. Figures are from kappa_xl {__version__}."
+        f"{left_out if dropped else ''}. {changes}{result}. "
+        f"Figures are from kappa_xl {__version__}."
     )
+
+
+def changes_in_words(dataset: Dataset) -> list[str]:
+    """Return a sentence on each thing that was done to the labels or the items."""
+    changes, sentences = dataset.relabelling, []
+    if dataset.n_incomplete:
+        items = counted(dataset.n_incomplete, "item")
+        sentences.append(f"Only items that every rater rated were used, which left out {items}.")
+    if changes.merged:
+        pairs = (f"{_label(label)} as {quoted(partner)}" for label, partner in changes.merged)
+        sentences.append(f"We read {_joined(list(pairs))}.")
+    if changes.not_rated:
+        sentences.append(f"We took {_in_a_list(changes.not_rated)} to mean not rated.")
+    if changes.as_sets:
+        sentences.append("The codes in each cell were compared as a set, in any order.")
+    return sentences
+
+
+def _spellings_in_words(data: Data) -> list[str]:
+    """Outer spaces cannot be seen in a sentence, so spellings that differ in no more are one."""
+    merged = data.ratings.scale.merged if data.has_ratings else []
+    groups = [list(dict.fromkeys(map(quoted, spellings))) for spellings in merged]
+    shown = [" = ".join(group) for group in groups if len(group) > 1]
+    if len(shown) > _MOST_NAMED:
+        shown[_MOST_NAMED:] = [f"those of {len(shown) - _MOST_NAMED:,} more labels"]
+    return [f"We merged the spellings {_joined(shown)}."] if shown else []
+
+
+def _label(label: str) -> str:
+    return "a blank" if label == BLANK else quoted(label)
+
+
+def _joined(parts: Sequence[str]) -> str:
+    *others, last = parts
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _items_in_words(ratings: Ratings) -> str:
@@ -96,8 +135,7 @@ def _items_in_words(ratings: Ratings) -> str:
 
 
 def _in_a_list(names: Sequence[Label]) -> str:
-    *others, last = map(quoted, names)
-    return f"{', '.join(others)} and {last}"
+    return _joined(list(map(quoted, names)))
 
 
 def verdict(main: Figure, minimum: float) -> Verdict:

@@ -1,7 +1,5 @@
 """What can go wrong. Each message names the cause, the place and the mend, in a user's words."""
 
-from typing import NamedTuple
-
 
 class KappaError(ValueError):
     """A result cannot be given. `code` is the error value that a worksheet cell shows.
@@ -29,30 +27,6 @@ class InputError(KappaError):
     ...     error.code
     '#VALUE!'
     """
-
-
-class Reading(NamedTuple):
-    """One way to read a file, and the command's options for it. A tuple among them is a list."""
-
-    meaning: str
-    options: tuple[object, ...]
-
-
-class Question(InputError):  # noqa: N818
-    """The cells can be read in more than one way.
-
-    `mend` says what to do in a spreadsheet, and `readings` and `hint` what to do in a terminal.
-    It `is_clear` where another reading fits so well that even a user who named the cells is asked.
-    """
-
-    def __init__(
-        self, cause: str, mend: str, *readings: Reading, hint: str = "", is_clear: bool = True
-    ) -> None:
-        super().__init__(cause)
-        self.mend, self.readings, self.hint, self.is_clear = mend, list(readings), hint, is_clear
-
-    def __str__(self) -> str:
-        return f"{self.args[0]} {self.mend}"
 
 
 class OutOfRangeError(KappaError):

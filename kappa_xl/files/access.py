@@ -21,6 +21,11 @@ def copy_access(original: Path, copy: Path, *, replaces_it: bool) -> None:
         raise OSError(error.errno, cause, str(original)) from error
 
 
+def is_public(path: Path) -> bool:
+    """Whether everyone may read a file. On Windows its mode does not tell, so it may be private."""
+    return sys.platform != "win32" and bool(path.stat().st_mode & stat.S_IROTH)
+
+
 if sys.platform == "win32":
 
     def _copy_access(original: Path, copy: Path, replaces_it: bool) -> None:

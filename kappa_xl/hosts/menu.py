@@ -6,14 +6,21 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from kappa_xl.catalogue.inputs import Settings
 from kappa_xl.catalogue.report import report
 from kappa_xl.core.errors import InputError
-from kappa_xl.reading.sources.selection import Selection, read_selection
+from kappa_xl.reading.proposing import propose
+from kappa_xl.reading.setup import Setup
+from kappa_xl.reading.sources.selection import SelectedCells, Selection
 from kappa_xl.render.workbook import as_workbook
 from kappa_xl.sheets.help import help_workbook
 from kappa_xl.sheets.self_check import self_check_workbook
 from kappa_xl.sheets.workbooks import TEMPLATES, blank_template
+
+_WHAT_TO_SELECT = (
+    "Correct those cells, or select only the raters' columns of one code, with their headings; "
+    "hold Ctrl to pick columns that lie apart. A table of counts needs the same headings down as "
+    "across."
+)
 
 
 @dataclass(frozen=True)
@@ -26,7 +33,12 @@ class Action:
 
 
 def _report(selection: Selection) -> bytes:
-    document = report(read_selection(selection), Settings())
+    cells = SelectedCells(selection)
+    proposal = propose(Setup(sources=(cells.source,)), cells)
+    if proposal.study is None:
+        causes = [*(doubt.cause for doubt in proposal.doubts), proposal.obstacle, _WHAT_TO_SELECT]
+        raise InputError(" ".join(filter(None, causes)))
+    document = report(proposal.study, proposal.setup.analysis)
     if (main := document.sections[0].main).estimate is None:
         raise InputError(main.reason)
     return as_workbook(document)

@@ -1,4 +1,6 @@
-"""Cells and files into count tables and ratings: on evidence, or with a question.
+"""Cells and files into count tables and ratings.
 
-source -> sheet -> frame -> layout -> dataset
+A file goes by way of a Setup: `proposing` fills one in and may be wrong, the user sees it, and
+`applying` does exactly what it says. A worksheet function cannot show a Setup, so `ranges` uses
+all the cells that it is given, or refuses. Both take their doubts from `checks`.
 """

@@ -4,12 +4,10 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
 
 import numpy as np
 
 from kappa_xl.core.errors import CellError, InputError
-from kappa_xl.core.icc import FORMS
 from kappa_xl.core.options import listed, quoted
 from kappa_xl.core.ratings import MISSING, Ratings, Scale, paired_ratings
 from kappa_xl.core.table import Codes
@@ -28,22 +26,6 @@ from kappa_xl.reading.labels import (
 from kappa_xl.reading.measurements import code_measurements
 
 
-class Use(Enum):
-    """What the ratings are to be taken as."""
-
-    UNSAID = auto()
-    CATEGORIES = auto()
-    NUMBERS = auto()
-
-    @classmethod
-    def of(cls, choice: object) -> "Use":
-        """From a metric, a form of the ICC or weights."""
-        key = label_key(choice)
-        if key in ("ordinal", "interval", "ratio", *FORMS):
-            return cls.NUMBERS
-        return cls.UNSAID if key in ("", "none") else cls.CATEGORIES
-
-
 @dataclass(frozen=True)
 class Codebook:
     """What the user said of the labels: the categories in order, and what means not rated."""
@@ -52,9 +34,8 @@ class Codebook:
     not_rated: Collection[str]
     # The labels that were declared in several letter cases, which then count.
     cased: Collection[str] = ()
-    use: Use = Use.UNSAID
-    # The user said that these are ratings as they stand.
-    is_confirmed: bool = False
+    # Those of `not_rated` that the user named.
+    named_missing: frozenset[str] = frozenset()
 
     def key(self, cell: object, key: str) -> str:
         return trimmed(spelling(cell)) if key in self.cased else key
@@ -77,10 +58,14 @@ def codebook(categories: Iterable[object] | None, missing: Iterable[object] = ()
         if key in declared:
             raise InputError(f"The category {quoted(shown(cell))} is declared twice; remove one.")
         declared[key] = cell
-    named_missing = {label_key(cell) for cell in _several(missing)}
+    missing = _several(missing)
+    pass_on_errors([missing], lambda _, at: f"cell {at + 1} of the missing labels")
+    named_missing = frozenset(label_key(cell) for cell in missing if not is_blank(cell))
     if both := named_missing & declared.keys():
         raise InputError(f"{listed(sorted(both))} cannot be both a category and missing.")
-    return Codebook(declared, (NOT_RATED - declared.keys() - cased) | named_missing, cased)
+    return Codebook(
+        declared, (NOT_RATED - declared.keys() - cased) | named_missing, cased, named_missing
+    )
 
 
 def code_columns(columns: Sequence[Column], book: Codebook) -> tuple[Scale, list[Codes]]:

@@ -21,9 +21,12 @@ from numpy.typing import NDArray
 from kappa_xl.core.errors import InputError
 from kappa_xl.core.table import MAX_CATEGORIES, Codes, Floats
 from kappa_xl.reading.cells import number_in, trimmed, which_filled
-from kappa_xl.reading.labels import NOT_RATED, label_key, label_value, spelling
+from kappa_xl.reading.labels import NOT_RATED, is_text, label_key, label_value, spelling
 
+# A proposal goes by so many rows of a column.
 SAMPLE_ROWS = 500
+# A scale of 0 to 10 is still grades.
+MOST_GRADES = 11
 # A titre such as 1:40 is no time.
 _DATE = re.compile(
     r"\d{4}[-/.]\d\d?[-/.]\d|(?!1:\d+$)\d\d?([-/]\d\d?[-/]\d\d|\.\d\d?\.\d{4}|:\d\d)"
@@ -69,11 +72,29 @@ class Column:
         """The label of each value that is in use, by the value's position."""
         return {at: label_key(self.values[at]) for at in np.flatnonzero(self.uses).tolist()}
 
+    def key(self, row: int) -> str:
+        return label_key(self[row])
+
+    def times(self, key: str) -> int:
+        """Return how many rows have this label."""
+        return self._times[key]
+
+    @cached_property
+    def _times(self) -> Counter[str]:
+        times: Counter[str] = Counter()
+        uses = self.uses.tolist()
+        for at, key in self.keys.items():
+            times[key] += uses[at]
+        return times
+
     def keys_by_row(self) -> list[str]:
         return [self.keys[at] for at in self.index.tolist()]
 
     @cached_property
     def distinct(self) -> int:
+        """How many labels it has. Among very many values, each is taken for one."""
+        if len(self.values) <= SAMPLE_ROWS:
+            return len(self._times.keys() - {""})
         return int(np.count_nonzero(self.uses[self.is_filled]))
 
     @cached_property
@@ -103,28 +124,25 @@ class Column:
         return np.array(keys, dtype=object)[index]
 
     @cached_property
-    def hashes(self) -> Codes:
-        """Those of the labels, which are far quicker to compare and to sort."""
-        keys, index = self._sample
-        return np.array(list(map(hash, keys)), dtype=np.int64)[index]
-
-    @cached_property
     def numbers(self) -> Floats:
-        """Each sampled row's number, or NaN. None is so large that its square overflows."""
+        """Each sampled row's number or NaN, clipped to ±1e70 so that their squares stay finite."""
         keys, index = self._sample
         return np.array(list(map(label_value, keys)), dtype=np.float64).clip(-1e70, 1e70)[index]
 
     @cached_property
     def tally(self) -> Counter[str]:
-        return Counter(filter(None, self.labels))
+        """How often each rating occurs. Among very many, only the sampled rows count."""
+        if len(self.values) > SAMPLE_ROWS:
+            return Counter(filter(None, self.labels))
+        return Counter({key: n for key, n in self._times.items() if key not in NOT_RATED})
 
     @cached_property
     def is_numeric(self) -> bool:
-        return 0 < int(np.count_nonzero(~np.isnan(self.numbers))) == self.tally.total()
+        return bool(self.tally) and not any(map(is_text, self.tally))
 
     @cached_property
     def is_whole(self) -> bool:
-        return self.is_numeric and not (self.numbers % 1 > 0).any()
+        return self.is_numeric and all(label_value(key).is_integer() for key in self.tally)
 
     @property
     def is_measured(self) -> bool:
@@ -134,8 +152,16 @@ class Column:
     def holds_dates(self) -> bool:
         return 2 * sum(n for key, n in self.tally.items() if _DATE.match(key)) > self.tally.total()
 
-    def all_numbers(self) -> Floats:
-        return np.array(list(map(number_in, self.values)), dtype=np.float64)[self.index]
+    def all_numbers(self, rows: int | None = None) -> Floats:
+        """Return the number in each row, or in each of the first rows, and NaN for the rest."""
+        if rows is not None and len(self.values) > SAMPLE_ROWS:
+            cells = (self.values[at] for at in self.index[:rows].tolist())
+            return np.array(list(map(number_in, cells)), dtype=np.float64)
+        return self._value_numbers.take(self.index[:rows])
+
+    @cached_property
+    def _value_numbers(self) -> Floats:
+        return np.array(list(map(number_in, self.values)), dtype=np.float64)
 
     def text(self, row: int) -> str:
         return trimmed(spelling(self[row]))
@@ -171,6 +197,15 @@ class Column:
         is_run = rows.size and (np.diff(rows) == 1).all()  # which needs no copy
         index = self.index[rows[0] : rows[-1] + 1] if is_run else self.index.take(rows)
         return replace(self, index=index, place=lambda row: self.place(int(rows[row])))
+
+    def between(self, start: int, stop: int, heading: str = "") -> "Column":
+        """Return the rows from one position up to another, under a heading."""
+        index = self.index[start:stop]
+
+        def place(row: int) -> str:
+            return self.place(start + row)
+
+        return Column(self.title, self.values, self.is_filled, index, place, heading, self.letter)
 
 
 def rows_differ(columns: Sequence[Column]) -> bool:

@@ -1,7 +1,8 @@
-"""A list's headings and items, told from the title above it and the notes below it."""
+"""A list's columns under their headings, with just the rows that a Setup uses."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
@@ -10,15 +11,14 @@ import numpy as np
 from kappa_xl.core.errors import InputError
 from kappa_xl.core.options import listed, quoted
 from kappa_xl.core.table import Codes
-from kappa_xl.reading.cells import trimmed
-from kappa_xl.reading.coding import Codebook
 from kappa_xl.reading.columns import Column
-from kappa_xl.reading.evidence.headings import MARGIN_ROWS, heading_rows, repeats_of
-from kappa_xl.reading.evidence.summaries import footer_in
-from kappa_xl.reading.labels import label_key, spelling
+from kappa_xl.reading.labels import BLANK, label_key
+from kappa_xl.reading.setup import Role, Source
 from kappa_xl.reading.sheet import Sheet
 
 _PLAIN_HEADING = re.compile(r"\w[\w .-]{0,29}")
+_MOST_ROWS_NAMED = 10
+_MOST_COLUMNS_NAMED = 60
 
 
 @dataclass(frozen=True)
@@ -26,119 +26,151 @@ class Frame:
     """Each column is named by its heading, or as "column B" if it has none."""
 
     columns: list[Column]
-    rows: Codes
+    rows: Codes  # as the user numbers them
     notes: list[str]
     heading_row: int = 0
+    # The rows that were left out on purpose, and so are no gaps in the list.
+    left_out: tuple[int, ...] = ()
 
     def find(self, names: Sequence[str]) -> list[Column]:
-        """Columns by their headings, or else by their letters. B:H is a run of them."""
-        found = [
-            [c for c in self.columns if label_key(c.heading) == label_key(n) != ""] for n in names
-        ]
-        letters = {column.letter: column for column in self.columns}
-        if not all(found) and all(name.strip().upper() in letters for name in names):
-            found = [[letters[name.strip().upper()]] for name in names]
-        columns = []
+        """Return the columns with these headings, or else letters. B:H is a run of them."""
+        by_heading = defaultdict(list)
+        for column in self.columns:
+            if column.heading:
+                by_heading[label_key(column.heading)].append(column)
+        found = [by_heading[label_key(name)] for name in names]
+        by_letter = {column.letter: column for column in self.columns}
+        if not all(found) and all(name.strip().upper() in by_letter for name in names):
+            found = [[by_letter[name.strip().upper()]] for name in names]
+        columns: list[Column] = []
         for name, matches in zip(names, found, strict=True):
             if not matches and name.count(":") == 1:
                 first, last = sorted(map(self.columns.index, self.find(name.split(":"))))
                 matches = self.columns[first : last + 1]
             elif len(matches) != 1:
                 problem = "More than one column" if matches else "No column"
-                raise InputError(
-                    f"{problem} is headed {quoted(name)}; use headings or letters from:\n"
-                    f"{self.catalogue()}"
-                )
+                strangers = [each for each in names if each.strip().upper() not in by_letter]
+                # Among letters, the fault is in the one that the list does not have.
+                wrong = strangers[0] if strangers and not any(found) else name
+                raise InputError(f"{problem} is headed {quoted(wrong)}; {self._choices()}.")
             columns += matches
-        for position, column in enumerate(columns):
-            if column in columns[:position]:
-                raise InputError(f"{quoted(column.name)} is named twice; name each column once.")
+        if len(set(columns)) < len(columns):
+            twice = next(column for column in columns if columns.count(column) > 1)
+            raise InputError(f"{quoted(twice.name)} is named twice; name each column once.")
         return columns
 
-    def names(self, columns: Sequence[Column]) -> tuple[str, ...]:
-        """What to give `find` for these columns."""
+    def _choices(self) -> str:
+        shown = self.columns[:_MOST_COLUMNS_NAMED]
+        names = (f"{column.letter} {quoted(column.name)}" for column in shown)
+        return f"use headings or letters from {', '.join(names)}"
+
+    def having(self, source: Source, *roles: Role) -> list[Column]:
+        """Return the columns to which a whole Setup gives these roles, in its order."""
+        return self.lettered(each.name for each in source.having(*roles))
+
+    def lettered(self, letters: Iterable[str]) -> list[Column]:
+        by_letter = {column.letter: column for column in self.columns}
+        try:
+            return [by_letter[letter] for letter in letters]
+        except KeyError as error:
+            raise InputError(f"Column {error.args[0]} is empty or missing.") from None
+
+    def names(self, columns: Sequence[Column]) -> list[str]:
+        """Return the plainest names by which `find` gives these columns."""
         start = self.columns.index(columns[0])
-        if len(columns) > 3 and list(columns) == self.columns[start : start + len(columns)]:
-            return (f"{columns[0].letter}:{columns[-1].letter}",)
-        keys = [label_key(column.heading) for column in self.columns]
-        if all(
-            _PLAIN_HEADING.fullmatch(c.heading) and keys.count(label_key(c.heading)) == 1
-            for c in columns
-        ):
-            return tuple(column.heading for column in columns)
-        return tuple(column.letter for column in columns)
+        is_run = len(columns) > 3 and list(columns) == self.columns[start : start + len(columns)]
+        choices = [[f"{columns[0].letter}:{columns[-1].letter}"]] if is_run else []
+        if all(_PLAIN_HEADING.fullmatch(column.heading) for column in columns):
+            choices.append([column.heading for column in columns])
+        letters = [column.letter for column in columns]
+        return next((names for names in choices if self._finds(names, columns)), letters)
 
-    def catalogue(self) -> str:
-        """The columns and their first values, for a message."""
-        lines = []
-        for column in self.columns[:60]:
-            first = (spelling(column[row]) for row in np.flatnonzero(column.filled)[:3].tolist())
-            lines.append(f"  {column.letter}  {quoted(column.name)}: {listed(first)}")
-        return "\n".join(lines)
+    def _finds(self, names: Sequence[str], columns: Sequence[Column]) -> bool:
+        try:
+            return self.find(names) == list(columns)
+        except InputError:
+            return False
+
+    def take(self, positions: Codes) -> "Frame":
+        columns = [column.take(positions) for column in self.columns]
+        return replace(self, columns=columns, rows=self.rows[positions])
 
 
-def find_frame(sheet: Sheet, book: Codebook, named: Collection[str]) -> Frame:
-    """`named` are the columns that the user asked for."""
-    sheet = replace(sheet, columns=[column for column in sheet.columns if column.filled.any()])
+def frame_of(sheet: Sheet, source: Source, where: Sequence[tuple[str, str]] = ()) -> Frame:
+    """Return the list as a source with known heading rows describes it."""
+    heading_rows, skipped = source.heading_rows or (), source.skipped_rows or ()
+    top = max(heading_rows, default=0)
+    names = _headings(sheet, heading_rows)
+    sheet = sheet.unmerged(top) if sheet.merged else sheet
     filled = sheet.filled_rows()
-    if len(filled) < 2:
-        raise InputError("There is only one row; agreement needs a row for each item.")
-    widths = np.sum([column.filled[filled[:MARGIN_ROWS]] for column in sheet.columns], axis=0)
-    start = int(np.argmax(widths > 1))  # a row of one cell is a title
-    headings, top = heading_rows(sheet, filled[start:], book, named), 0
-    notes, names = ["There is no row of headings."], [""] * len(sheet.columns)
-    if headings.size:
-        top = int(sheet.rows[headings[-1]])
-        names = _headings(sheet, filled[: filled.searchsorted(headings[0]) + 1])
-        notes = [f"The headings are in {_row_numbers(sheet.rows[headings])}."]
-    if sheet.merged:
-        sheet = sheet.unmerged(top or sheet.rows[filled[start]] - 1)
-        filled = sheet.filled_rows()
-    rows, left_out = item_rows(sheet, filled[start:], headings, book)
-    if not rows.size:
+    numbers = sheet.rows[filled]
+    is_item = numbers > top
+    if skipped:
+        is_item &= ~np.isin(numbers, skipped)
+    if not is_item.any():
         raise InputError("There are no rows of ratings under the headings.")
-    body = sheet.take(rows)
-    if sheet.separator and top and not names[-1] and body.columns[-1].filled.any():
-        # A separator inside an unquoted value shifts the rest of its row into the wrong columns.
-        place = body.columns[-1].place(int(np.argmax(body.columns[-1].filled)))
-        raise InputError(
-            f"There is a value in {place}, past the last heading; give that column a heading, "
-            f"or put quotation marks around any value that holds {sheet.separator!r}."
-        )
+    body = sheet.take(filled[is_item])
     columns = [
         replace(column, heading=name)
         for column, name in zip(body.columns, names, strict=True)
         if name or column.filled.any()
     ]
-    return Frame(columns, body.rows, notes + left_out, top)
+    left_out = [row for row in numbers[~is_item].tolist() if row not in heading_rows]
+    notes = [f"The headings are in {in_words(heading_rows)}." if top else "There are no headings."]
+    if left_out:
+        notes.append(f"Left out: {in_words(left_out)}.")
+    frame = Frame(columns, body.rows, notes, top, skipped)
+    return _filtered(frame, where) if where else frame
 
 
-def item_rows(
-    sheet: Sheet, filled: Codes, headings: Codes, book: Codebook
-) -> tuple[Codes, list[str]]:
-    """The filled rows that are items, and notes on the others under the headings."""
-    rows = filled[filled.searchsorted(headings[-1]) + 1 :] if headings.size else filled
-    repeats = repeats_of(sheet, headings[0], rows) if headings.size else headings
-    rows = np.setdiff1d(rows, repeats, assume_unique=True) if repeats.size else rows
-    footer = footer_in(sheet, rows, book)
-    left_out = {"repeated headings": repeats, "totals or remarks": rows[footer]}
-    notes = [
-        f"Left out as {what}: {_row_numbers(sheet.rows[some])}."
-        for what, some in left_out.items()
-        if some.size
-    ]
-    return np.delete(rows, footer) if footer else rows, notes
+def in_words(rows: Sequence[int]) -> str:
+    """Return row numbers as in "rows 3, 4"."""
+    shown = ", ".join(map(str, rows[:_MOST_ROWS_NAMED]))
+    if len(rows) > _MOST_ROWS_NAMED:
+        shown += f" and {len(rows) - _MOST_ROWS_NAMED:,} more"
+    return f"row {shown}" if len(rows) == 1 else f"rows {shown}"
 
 
-def _headings(sheet: Sheet, rows: Codes) -> list[str]:
-    """Those in the last row. Where they repeat, captions merged over them tell them apart."""
-    *above, names = ([trimmed(spelling(c[row])) for c in sheet.columns] for row in rows[-2:])
-    if not above or len(set(names) - {""}) == sum(map(bool, names)):
-        return names
-    captions: Iterable[str] = accumulate(above[0], lambda last, caption: caption or last)
-    return [f"{caption} {name}".strip() for caption, name in zip(captions, names, strict=True)]
+def _headings(sheet: Sheet, heading_rows: Sequence[int]) -> list[str]:
+    """Return each column's heading. A caption in a higher row stands until the next one."""
+    names = [""] * len(sheet.columns)
+    for number in heading_rows:
+        position = int(sheet.rows.searchsorted(number))
+        if position == len(sheet.rows) or sheet.rows[position] != number:
+            raise InputError(f"Row {number} is not among the cells, so it cannot be the headings.")
+        texts: Iterable[str] = [column.text(position) for column in sheet.columns]
+        if number != heading_rows[-1]:
+            texts = accumulate(texts, lambda earlier, caption: caption or earlier)
+        names = [f"{above} {text}".strip() for above, text in zip(names, texts, strict=True)]
+    return names
 
 
-def _row_numbers(numbers: Codes) -> str:
-    shown = ", ".join(map(str, numbers[:10])) + (" and more" if len(numbers) > 10 else "")
-    return f"row {shown}" if len(numbers) == 1 else f"rows {shown}"
+def _filtered(frame: Frame, where: Sequence[tuple[str, str]]) -> Frame:
+    wanted: dict[Column, list[str]] = defaultdict(list)
+    for name, label in where:
+        wanted[frame.find([name])[0]].append(label)
+    is_kept, conditions = np.ones(len(frame.rows), dtype=bool), []
+    for column, labels in wanted.items():
+        fits = np.zeros(len(column.values), dtype=bool)
+        for label in labels:
+            key = "" if label_key(label) == BLANK else label_key(label)
+            if not (found := [at for at, each in column.keys.items() if each == key]):
+                raise InputError(f"No row has {quoted(label)} in {quoted(column.name)}.")
+            fits[found] = True
+        is_kept &= fits[column.index]
+        conditions.append(f"{quoted(column.name)} is {' or '.join(map(quoted, labels))}")
+    if not is_kept.any():
+        raise InputError(f"There is no row where {' and '.join(conditions)}.")
+    dropped = frame.rows[~is_kept].tolist()
+    note = f"Only rows where {' and '.join(conditions)} are used. Others: {len(dropped):,}."
+    kept = frame.take(np.flatnonzero(is_kept))
+    return replace(kept, notes=[*frame.notes, note], left_out=(*frame.left_out, *dropped))
+
+
+def letters_of(columns: Iterable[Column]) -> tuple[str, ...]:
+    return tuple(column.letter for column in columns)
+
+
+def names_of(columns: Iterable[Column], most: int = 30) -> str:
+    """Return the columns' names in quotation marks, for a message."""
+    return listed((column.name for column in columns), most)

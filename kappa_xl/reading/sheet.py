@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from kappa_xl.core.errors import OutOfRangeError
+from kappa_xl.core.errors import InputError, OutOfRangeError
 from kappa_xl.core.table import Codes
 from kappa_xl.reading.cells import Grid, which_filled
 from kappa_xl.reading.columns import Column, Encoder
@@ -21,7 +21,9 @@ MAX_CELLS = 50_000_000
 MAX_COLUMNS = 16_384
 HIDDEN_NOTE = "Some rows or columns are hidden or filtered out. They were read like the rest."
 # Few enough that their cells stay in the processor's cache.
-BATCH_ROWS = 4_000
+BATCH_ROWS = 500
+# A column with more distinct texts than this, and hardly any twice, holds ids.
+_FEWEST_PACKED = 2_000
 # The cells of some rows, by column.
 Batch: TypeAlias = Sequence[Sequence[Any]]
 
@@ -36,11 +38,15 @@ class Sheet:
     # The separator of a text file, or None for a workbook.
     separator: str | None = None
     notes: Sequence[str] = ()
+    encoding: str | None = None
+    is_separator_sure: bool = True
+    # Whether a value may hold a comma. That spares a search through a million ids.
+    may_hold_commas: bool = True
     # The first and the last cell of each merged block, as row and column counted from 0.
     merged: Sequence[tuple[tuple[int, int], tuple[int, int]]] = ()
 
     def area(self, top: int, bottom: int) -> str:
-        """These rows, as --range takes them."""
+        """Return the range of these rows, such as B3:F7."""
         left, right = self.columns[0].letter, self.columns[-1].letter
         return f"{left}{self.rows[top]}:{right}{self.rows[bottom]}"
 
@@ -55,6 +61,19 @@ class Sheet:
 
     def place(self, row: int, column: int) -> str:
         return self.columns[column].place(row)
+
+    def within(self, cells: str) -> "Sheet":
+        """Return the part in a range such as B3:F7, or B:D."""
+        from openpyxl.utils import range_boundaries  # slow to import
+
+        try:
+            left, top, right, bottom = range_boundaries(cells.strip().upper())
+        except ValueError as error:
+            raise InputError(f'"{cells}" is not a range; write it like B3:F7.') from error
+        letters = {column_letter(at) for at in range((left or 1) - 1, right or MAX_COLUMNS)}
+        part = replace(self, columns=[each for each in self.columns if each.letter in letters])
+        is_within = (self.rows >= (top or 1)) & (self.rows <= (bottom or self.rows.max(initial=1)))
+        return part.take(np.flatnonzero(is_within))
 
     def take(self, rows: Codes) -> "Sheet":
         columns = [column.take(rows) for column in self.columns]
@@ -98,7 +117,10 @@ def sheet_from_rows(name: str, rows: Iterable[Sequence[Any]]) -> Sheet:
 
 def by_column(rows: Sequence[Sequence[Any]]) -> Batch:
     """Rows may differ in length."""
-    check_extent(len(rows), max(map(len, rows)))
+    widths = set(map(len, rows))
+    check_extent(len(rows), max(widths))
+    if len(widths) == 1 and rows[0]:
+        return list(zip(*rows, strict=False))
     return list(zip_longest(*rows, fillvalue="")) or [[""] * len(rows)]
 
 
@@ -127,7 +149,7 @@ class _Collector:
         self._index, self._hashes, self._is_filled = array("i"), array("q"), array("b")
 
     def add(self, cells: Sequence[Any]) -> None:
-        if self._is_text and len(self._encoder) > max(0.99 * len(self._index), BATCH_ROWS / 2):
+        if self._is_text and len(self._encoder) > max(0.99 * len(self._index), _FEWEST_PACKED):
             texts = cells if self._packed else [*self._encoder.values, *cells]
             self._packed.add(texts)
             self._hashes.frombytes(np.fromiter(map(hash, texts), np.int64, len(texts)).tobytes())

@@ -2,8 +2,8 @@
 
 import math
 
-from kappa_xl.reading.layouts.table import STATED_SIZE
-from kappa_xl.reading.layouts.table_cells import OWN_CORNER
+from kappa_xl.reading.count_tables.table import STATED_SIZE
+from kappa_xl.reading.count_tables.table_cells import OWN_CORNER
 from kappa_xl.xlsx.cells import ErrorValue, Value
 
 

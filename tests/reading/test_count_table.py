@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from kappa_xl.catalogue import FUNCTIONS
-from kappa_xl.reading.layouts.table import read_count_table
+from kappa_xl.reading.count_tables.table import read_count_table
 from tests.support import GRANTS
 
 KAPPA, CHECK, WEIGHTED = (FUNCTIONS[f"KAPPA{end}"] for end in ("", "_CHECK", "_WEIGHTED"))

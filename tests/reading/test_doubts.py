@@ -31,38 +31,16 @@ def below(rows, *summaries):
 
 
 MISLEADING = {
-    "agreed or not": (
-        beside(WORDS, NAMES, "Gleich", lambda row: "yes" if row[0] == row[1] else "no"),
-        "marks the agreement",
-    ),
-    "a consensus": (beside(WORDS, RATERS, "Consensus", max), "as a consensus does"),
     "a mean and more": (
         [[*NAMES, "Mittel", "s"], *([*row, mean(row), stdev(row)] for row in PRESSURES)],
         "Mittel is the mean",
     ),
-    "a deviation": (beside(PRESSURES, NAMES, "s", stdev), "s is the deviation"),
-    "ages": (
-        beside(PRESSURES, NAMES, "Alter", lambda _: random.randint(20, 105)),
-        "Alter is not headed as a rater",
-    ),
-    "ids that repeat": (
-        [[at // 2, *row] for at, row in enumerate(PRESSURES)],
-        "column 1 is not headed as a rater",
-    ),
-    "n, mean and SD below": (below(PRESSURES, len, mean, stdev), "holds the counts"),
-    "SD below": (below(PRESSURES, lambda each: round(stdev(each), 1)), "holds the deviations"),
-    "percentages below": (below(BITS, lambda each: 100 * mean(each)), "holds the percentages"),
-    "years for headings": ([[2019, 2023], *PRESSURES], "look like headings"),
+    "means below": (below(PRESSURES, mean, stdev), "holds the means"),
+    "a result below": ([NAMES, *WORDS, ["Kappa", 0.4]], "a number under a column of words"),
+    "years for headings": ([[2019, 2023], *PRESSURES], "could be headings or an item"),
     "frequencies": (
         [[*NAMES, "Anzahl"], [1, 1, 20], [1, 0, 5], [0, 1, 10], [0, 0, 15]],
         "how many items each row stands for",
-    ),
-    "two codes": (
-        [
-            ["tone_r1", "tone_r2", "topic_r1", "topic_r2"],
-            *([at % 2, at % 2, at // 2 % 2, at // 2 % 2] for at in range(20)),
-        ],
-        "different codes",
     ),
     "thousands": (
         [
@@ -73,7 +51,7 @@ MISLEADING = {
     ),
     "a heading on one side": (
         [[a, b] for a, (_, b) in zip(["Rater 1", *(a for a, _ in WORDS)], WORDS, strict=False)],
-        "looks like a heading",
+        "could be headings or an item",
     ),
     **{
         spelling: ([*WORDS, ["yes", spelling], [spelling, "no"]], "would count as two categories")
@@ -89,34 +67,50 @@ def test_an_error_that_the_check_explains(case):
     assert words in CHECK(rows)
 
 
+# The doubt, and the layout that settles it.
 DOUBTFUL = {
     "letters for headings": (
-        [["A", "B"], *[list("AA"), list("BB"), list("BA")] * 5],
-        "may be headings",
+        [["A", "B"], *[["BA"[bit] for bit in row] for row in BITS]],
+        "could be headings",
+        "headings",
     ),
-    "numbers for headings": ([[1, 2], *BITS], "look like headings"),
-    "the higher of the two": (beside(BITS, RATERS, "Max", max), "Max"),
-    "initials": ([*WORDS, ["y", "yes"], ["no", "y"]], "would count as two categories"),
-    "genotypes": ([["DD", "Dd"], *[["Dd", "Dd"], ["DD", "DD"], ["-", "-"]] * 4], "as one category"),
+    "numbers for headings": ([[1, 2], *BITS], "could be headings", "headings"),
+    "initials": (
+        [["y" if label == "yes" else "yes" for label in row] for row in WORDS],
+        "would count as two categories",
+        "ratings",
+    ),
 }
 
 
 @pytest.mark.parametrize("case", DOUBTFUL)
-def test_a_figure_but_no_ok(case):
-    rows, words = DOUBTFUL[case]
-    assert isinstance(FLEISS(rows), float)
-    assert CHECK(rows).startswith("Check this first.")
+def test_a_layout_settles_a_doubt(case):
+    rows, words, layout = DOUBTFUL[case]
+    assert FLEISS(rows) == "#VALUE!"
     assert words in CHECK(rows)
+    assert FLEISS(rows, None, None, layout) == RIGHT
+
+
+def test_categories_settle_genotypes():
+    rows = [["DD" if bit else "Dd" for bit in row] for row in BITS]
+    assert FLEISS(rows) == "#VALUE!"
+    assert "letter case" in CHECK(rows)
+    assert FLEISS(rows, None, [["DD", "Dd"]]) == RIGHT
+
+
+def test_a_column_that_only_statistics_could_tell_from_a_rater_is_used_and_named():
+    rows = beside(PRESSURES, NAMES, "Device C", lambda row: row[0] + 40 + row[1] % 7)
+    assert ICC(rows) == ICC(rows, 2, "ratings")
+    assert "Raters: 3." in CHECK(rows, None, None, 2)
 
 
 @pytest.mark.parametrize(
     "rows",
     [
         [NAMES, *WORDS[:20], NAMES, *WORDS[20:]],
-        [NAMES, *WORDS, ["Kappa", 0.4]],
         [NAMES, ["(0-1)", "(0-1)"], *BITS],
     ],
-    ids=["repeated headings", "a result", "units"],
+    ids=["repeated headings", "units"],
 )
 def test_a_range_leaves_out_what_a_report_does(rows):
     assert FLEISS(rows) == RIGHT

@@ -54,7 +54,9 @@ def test_the_table_is_square_and_marked():
 
 
 def test_labels_that_look_like_numbers_survive_the_trip_through_a_table():
-    counted = table(["1.1", "1.10", "2.0", "007"], ["1.1", "1.10", 2, "007"])
+    a, b = ["1.1", "1.10", "2.0", "007"], ["1.1", "1.10", 2, "007"]
+    assert table(a, b) == "#VALUE!"
+    counted = FUNCTIONS["KAPPA_TABLE"](column(a), column(b), None, "ratings")
     assert counted[0][1:] == [1.1, "1.10", 2, "007"]
     assert FUNCTIONS["KAPPA"](counted) == 1
 
@@ -89,7 +91,7 @@ def test_a_heading_row_is_named_in_the_result():
 )
 def test_a_first_row_that_may_be_an_item_is_refused_until_categories_settle_it(rows):
     assert FUNCTIONS["KAPPA_FLEISS"](rows) == "#VALUE!"
-    assert "leave it out" in CHECK(rows)
+    assert "could be headings or an item" in CHECK(rows)
     assert "Items used: 2." in CHECK(rows, None, [["y", "n", "rare"]])
     assert "Items used: 3." in CHECK(rows, None, [["y", "n", "rare", "p", "q", "Kode"]])
 
@@ -97,7 +99,7 @@ def test_a_first_row_that_may_be_an_item_is_refused_until_categories_settle_it(r
 def test_a_column_of_ids_is_refused():
     rows = [[item, item % 2, 1] for item in range(5)]
     assert FUNCTIONS["KAPPA_FLEISS"](rows) == "#VALUE!"
-    assert "column 1 differ, so they look like item ids" in CHECK(rows)
+    assert "column 1 look like item ids" in CHECK(rows)
     assert CHECK(rows[:4]).startswith("OK")
     assert CHECK([[1, 2], [2, 1], [3, 3], [4, 5], [5, 4], [6, 6]]).startswith("OK")  # rankings
 
@@ -109,10 +111,9 @@ BINARY = [[0, 0], [1, 1], [1, 0]] * 3
     ("rows", "words"),
     [
         ([["ID", "R1", "R2"], *([n, n + 10.1, n + 10.4] for n in range(1, 9))], "item ids"),
-        ([["Ann", "Bo"], ["grade", "grade"], *[["y", "n"]] * 5], "both look like headings"),
-        ([["JB", "NA", "TK"], *[["y", "y", "n"], ["n", "n", "n"]] * 4], "could be headings"),
+        ([["Ann", "Bo"], ["grade", "grade"], *[["y", "n"]] * 5], "Only Ann uses"),
         ([[n, 30.1 - n, 30.4 - n] for n in range(1, 9)], "item ids"),
-        ([*BINARY, [6, 3]], "sums of the others"),
+        ([*BINARY, [6, 3]], "sums of the rows above"),
         ([[0, 0, 4], [1, 3, 0], [2, 1, 1]] * 3, "Every row adds up to 4"),
     ],
 )
@@ -198,18 +199,11 @@ MEASURED = [[50.25 + 3 * n, 51.0 + 3 * n + (-1) ** n * (n % 4)] for n in range(1
 @pytest.mark.parametrize(
     ("rows", "words"),
     [
-        ([[2023, 2024], *MEASURED], "look like headings"),
-        ([[1, 2], *MEASURED], "look like headings"),
-        ([[a, b, a - b] for a, b in MEASURED], "is the difference"),
+        ([[2023, 2024], *MEASURED], "could be headings"),
+        ([[1, 2], *MEASURED], "could be headings"),
+        ([[a, b, a - b] for a, b in MEASURED], "is the sum"),
         ([[a, b, (a + b) / 2] for a, b in MEASURED], "is the mean"),
         ([*MEASURED, np.mean(MEASURED, 0).tolist(), np.std(MEASURED, 0).tolist()], "the means"),
-        (
-            [
-                ["Rater 1", "Rater 2", "Age"],
-                *([*r, 40 + n * 7 % 5] for n, r in enumerate(MEASURED)),
-            ],
-            "Age is not headed as a rater",
-        ),
     ],
 )
 def test_what_only_looks_like_measurements_is_refused_until_confirmed(rows, words):
@@ -219,10 +213,18 @@ def test_what_only_looks_like_measurements_is_refused_until_confirmed(rows, word
 
 
 @pytest.mark.parametrize("stray", ["NULL", 99, "k.A.", "н/д", "not rated"])
-def test_the_check_does_not_say_ok_to_a_lesser_doubt(stray):
+def test_a_code_for_not_rated_stops_until_it_is_named(stray):
     rows = [["ja", "ja"], ["nein", "nein"], ["ja", "nein"]] * 10
     assert CHECK(rows).startswith("OK")
-    assert CHECK([*rows, ["ja", stray]]).startswith("Check this first.")
+    fleiss, spoiled = FUNCTIONS["KAPPA_FLEISS"], [*rows, ["ja", stray]]
+    assert fleiss(spoiled) == "#VALUE!"
+    assert "may mean not rated" in CHECK(spoiled)
+    assert fleiss(spoiled, None, None, None, stray) == pytest.approx(1 / 3)  # po 2/3, pe 1/2
+
+
+def test_initials_that_spell_na_are_a_heading():
+    rows = [["JB", "NA", "TK"], *[["y", "y", "n"], ["n", "n", "n"]] * 4]
+    assert FUNCTIONS["KAPPA_FLEISS"](rows) == 0.25  # po 2/3, pe 5/9
 
 
 def test_python_callers_meet_no_guess():

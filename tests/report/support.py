@@ -40,11 +40,15 @@ def refusal(*arguments):
     return result.stderr
 
 
-def commands_in(question):
-    """The arguments of each command that a question prints."""
-    return [
-        shlex.split(line)[1:] for line in question.splitlines() if line.startswith("  kappa-xl")
-    ]
+def command_in(proposal):
+    """The arguments of the one command that a proposal prints."""
+    [line] = [line for line in proposal.splitlines() if line.startswith("  kappa-xl")]
+    return shlex.split(line)[1:]
+
+
+def accepted(*arguments):
+    """The analyses of the command that is printed where these arguments leave a doubt."""
+    return analyses(*command_in(refusal(*arguments))[1:])
 
 
 def main_figures(found):

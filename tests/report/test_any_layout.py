@@ -8,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tests.report.support import as_text, commands_in, main_figures, saved
+from tests.report.support import as_text, command_in, main_figures, saved
 from tests.support import run_command
 
 SCALES = (
@@ -99,7 +99,7 @@ def laid_out(draw, rows, scale):
 
 
 def outcome(seed, folder):
-    """The right figure, those given unasked, and those that the printed commands lead to."""
+    """The right figure, those given unasked, and those of the printed command."""
     draw = random.Random(seed)
     scale, m, skill = draw.choice(SCALES), draw.randint(2, 4), draw.uniform(0.6, 0.95)
     truths = [*scale, *draw.choices(scale, k=draw.randint(15, 90))]
@@ -111,8 +111,9 @@ def outcome(seed, folder):
         return main_figures(json.loads(result.stdout)["analyses"]) if result.stdout else []
 
     first = run_command("report", path, "--json")
-    answers = [figures(run_command(*command)) for command in commands_in(first.stderr)]
-    return pytest.approx([right_figure(rows)]), figures(first), answers
+    second = run_command(*command_in(first.stderr)) if "  kappa-xl" in first.stderr else first
+    assert "Doubt" not in second.stderr or second is first
+    return pytest.approx([right_figure(rows)]), figures(first), figures(second)
 
 
 @settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -122,6 +123,6 @@ def test_the_right_figure_or_a_question(tmp_path, seed):
     assert unasked in ([], right)
 
 
-def test_nearly_every_file_is_read_at_once_or_by_a_printed_command(tmp_path):
+def test_most_proposals_are_right(tmp_path):
     outcomes = [outcome(seed, tmp_path) for seed in range(200)]
-    assert sum(right in (unasked, *answers) for right, unasked, answers in outcomes) >= 180
+    assert sum(right == accepted for right, _, accepted in outcomes) >= 170

@@ -24,7 +24,7 @@ def test_the_terminal_report(tmp_path):
     lines = run_command("report", saved(tmp_path, rows)).stdout.splitlines()
     text = "\n".join(" ".join(line.split()) for line in lines)
     for expected in (
-        'Picked as the raters: "Rater 1", "Rater 2".',
+        'The raters are "Rater 1", "Rater 2".',
         "Items used: 50. Items dropped, with fewer than two ratings: 2.",
         'Spellings merged: "yes" = "YES "',
         "Cohen's kappa 0.400 0.127 0.151 0.649 Wald Fair",
@@ -79,10 +79,10 @@ def test_several_groups_open_with_one_summary_and_stay_short(tmp_path):
 def test_labels_that_only_one_rater_uses_are_pointed_out(tmp_path):
     rows = [WIDE[0], *([n, a, b.replace("yes", "Y")] for n, a, b in WIDE[1:])]
     path = saved(tmp_path, rows)
-    assert "--same yes=Y" in refusal(path)
+    assert "--same Y=yes" in refusal(path)
     assert estimate(analyses(path, "--same", "yes=Y")[0]) == 0.4
-    cautions = analyses(path, "--raters", "B,C")[0]["cautions"]
-    assert 'Only Rater 1 uses "yes", and never "Y"' in cautions[0]
+    cautions = analyses(path, "--layout", "ratings")[0]["cautions"]
+    assert '"yes", "Y" would count as two categories' in cautions[0]
 
 
 def test_a_tiny_p_does_not_show_as_zero():
@@ -242,7 +242,7 @@ def test_categories_arrange_a_table(tmp_path):
         (("--raters", "B,B"), "named twice"),
         (("--raters", "B"), "two or more raters"),
         (("--categories", "yes,maybe"), '"no" in cell B27 is not among'),
-        (("--rater", "id"), "--item, --rater and --label"),
+        (("--rater", "id"), "Each row may be one rating"),
         (("--level", "0.05"), "out of range"),
         (("--min", "60"), "from -1 to 1"),
         (("--min", "nan"), "from -1 to 1"),

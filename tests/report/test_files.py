@@ -14,6 +14,7 @@ from tests.report.support import (
     PAIRS,
     TABLE,
     WIDE,
+    accepted,
     analyses,
     as_text,
     estimate,
@@ -68,14 +69,7 @@ def test_variants(tmp_path, rows, variant):
 
 BINARY = [[n, int(a == "yes"), int(b == "yes")] for n, a, b in WIDE[1:]]
 ONE_READING = {
-    "figures under words": [["a", "b"], *PAIRS, ["Agreed", 35], ["Percent", "70%"]],
-    "other summaries below": [
-        WIDE[0],
-        *BINARY,
-        ["Total yes", 25, 30],
-        ["% yes", 50, 60],
-        ["", "Kappa", 0.4],
-    ],
+    "other summaries below": [WIDE[0], *BINARY, ["Total yes", 25, 30], ["% yes", 50, 60]],
     "a comparator": [["id", "candidate", "reference"], *WIDE[1:]],
     "numbered raters over text ids": [["Item", 1, 2], *([f"S{n}", a, b] for n, a, b in BINARY)],
     "no headings": [list(pair) for pair in PAIRS],
@@ -84,13 +78,7 @@ ONE_READING = {
     "raters named like labels": [["id", "yes", "no"], *WIDE[1:]],
     "no heading over the ids": [["", 0, 1], *BINARY],
     "ids last, with a plain heading": [["Ann", "Bo", "Nr"], *([a, b, n] for n, a, b in BINARY)],
-    "a row of units": [WIDE[0], ["", "answer", "answer"], *WIDE[1:]],
-    "units in brackets": [["Ann", "Bo"], ["(yes or no)", "(yes or no)"], *PAIRS],
-    "a survey's rows of headings": [
-        ["Response ID", "Rater 1", "Rater 2"],
-        ["{recordId}", "{QID1}", "{QID2}"],
-        *WIDE[1:],
-    ],
+    "units over numbers": [WIDE[0], ["", "score", "score"], *BINARY],
     "titres": [WIDE[0], *([n, f"1:{20 << a}", f"1:{20 << b}"] for n, a, b in BINARY)],
     "Gleason scores": [
         WIDE[0],
@@ -125,6 +113,32 @@ def test_layouts_with_one_reading(tmp_path, case):
     assert (estimate(found), found["n"]) == (0.4, 50)
 
 
+# Each has rows that could be items, so they are left out only once the user has seen them.
+DOUBTFUL_ROWS = {
+    "figures under words": [["a", "b"], *PAIRS, ["Agreed", 35], ["Percent", "70%"]],
+    "a result below": [WIDE[0], *BINARY, ["Total yes", 25, 30], ["", "Kappa", 0.4]],
+    "a row of units": [WIDE[0], ["", "answer", "answer"], *WIDE[1:]],
+    "units in brackets": [["Ann", "Bo"], ["(yes or no)", "(yes or no)"], *PAIRS],
+    "a survey's rows of headings": [
+        ["Response ID", "Rater 1", "Rater 2"],
+        ["{recordId}", "{QID1}", "{QID2}"],
+        *WIDE[1:],
+    ],
+    "two rows of headings": [WIDE[0], ["Probe", "first", "second"], *WIDE[1:]],
+    "sums with no caption": [WIDE[0], *BINARY, ["", 25, 30]],
+    "a subtotal": [*WIDE[:1], *BINARY[:9], ["Summe", 9, 9], *BINARY[9:]],
+    "a median": [WIDE[0], *BINARY, ["Mediana", 1, 1]],
+}
+
+
+@pytest.mark.parametrize("case", DOUBTFUL_ROWS)
+def test_a_doubtful_row_is_proposed_as_left_out(tmp_path, case):
+    path = saved(tmp_path, DOUBTFUL_ROWS[case])
+    assert "may be no item" in refusal(path)
+    [found] = accepted(path)
+    assert (estimate(found), found["n"]) == (0.4, 50)
+
+
 def with_column(heading, cell_of):
     return [[*WIDE[0], heading], *([*row, cell_of(row)] for row in WIDE[1:])]
 
@@ -144,9 +158,8 @@ REFUSED = {
     ),
     "a column that marks agreement": (
         [["Ann", "Bo", "ok"], *([a, b, "yes" if a == b else "no"] for a, b in PAIRS)],
-        "ok marks the agreement",
+        "one may be no rater",
     ),
-    "sums with no caption": ([WIDE[0], *BINARY, ["", 25, 30]], "sums of the others"),
     "a rater with no ratings": ([WIDE[0], *([n, "", b] for n, _, b in WIDE[1:])], '1" is empty'),
     "ditto marks": (
         with_column("note", lambda row: '"' if row[0] in (3, 9) else "x"),
@@ -157,7 +170,7 @@ REFUSED = {
     "a median": ([WIDE[0], *BINARY, ["Mediana", 1, 1]], '"Mediana" in cell A52'),
     "two coders' codes, stacked": (
         [["coder", "tone", "topic"], *(["AB"[n // 25], *pair] for n, pair in enumerate(PAIRS))],
-        "names the raters",
+        "seems to name the raters",
     ),
     "numbered headings with 0 in the corner": (
         "0,1,2,3\n1,9,1,0\n2,1,8,2\n3,0,1,7\n",
@@ -166,7 +179,7 @@ REFUSED = {
     "empty": ("", "nothing in it"),
     "not text": (bytes(range(256)) * 9, "not text"),
     "one column": ("a\nyes\nno\nyes\n", "only one column"),
-    "one rater": ([row[:2] for row in WIDE], "no two columns"),
+    "one rater": ([row[:2] for row in WIDE], "No two of the columns"),
     "a consensus column": (with_column("Final", lambda row: row[1]), "--raters"),
     "named raters and a consensus": (
         [["id", "Ann", "Bo", "Final"], *([*r, r[1]] for r in WIDE[1:])],
@@ -174,9 +187,8 @@ REFUSED = {
     ),
     "a rater with other labels": (
         with_column("Rater 3", lambda row: row[1][0]),
-        "Only Rater 3 uses",
+        "--same n=no --same y=yes",
     ),
-    "two rows of headings": ([WIDE[0], ["Probe", "first", "second"], *WIDE[1:]], "Rows 1 and 2"),
     "headings or an item": (
         [["A", "B"], ["A", "A"], ["B", "B"], ["B", "A"], ["A", "A"]],
         "could be headings or an item",
@@ -196,7 +208,7 @@ REFUSED = {
     "counts with bare totals": ("20,5,25\n10,15,25\n30,20,50\n", "hold the sums"),
     "counts with unmatched headings": (",B y,B n\nA y,20,5\nA n,10,15\n", "do not match"),
     "counts with a typo": (",y,n\ny,20,five\nn,10,15\n", '"five" in cell C2'),
-    "counts or ratings": ("a,b,c\n1,1,2\n2,2,2\n1,2,1\n", "--layout"),
+    "counts or ratings": ("a,b,c\n1,1,2\n2,2,2\n1,2,1\n", "a table of counts or the ratings"),
 }
 
 
@@ -208,7 +220,7 @@ def test_refusals_name_the_cause(tmp_path, case):
 
 def test_a_disagreement_that_spells_the_headings_is_kept(tmp_path):
     rows = [["A", "B"], *(["AB"[rating == "no"] for rating in pair] for pair in PAIRS)]
-    assert estimate(analyses(saved(tmp_path, rows), "--raters", "A,B")[0]) == 0.4
+    assert estimate(accepted(saved(tmp_path, rows), "--raters", "A,B")[0]) == 0.4
 
 
 def test_decimal_commas_beside_a_missing_code(tmp_path):
@@ -219,7 +231,7 @@ def test_decimal_commas_beside_a_missing_code(tmp_path):
 
 def test_the_report_names_what_it_took_as_not_rated(tmp_path):
     result = run_command("report", saved(tmp_path, [*WIDE, [51, "Na", "Na"]]))
-    assert 'unless --categories lists it: "Na". Cells: 2.' in result.stdout
+    assert 'We took "Na" to mean not rated.' in result.stdout
 
 
 def test_layout_settles_a_small_square(tmp_path):
@@ -242,7 +254,7 @@ def test_an_id_column_is_never_a_rater(tmp_path):
         tmp_path, [["id", "Ann", "Bo"], *([n, n % 5 + 1, n % 5 or 1] for n in range(1, 8))]
     )
     assert analyses(path)[0]["raters"] == ["Ann", "Bo"]
-    assert "item ids" in refusal(saved(tmp_path, WIDE), "--raters", "id,Rater 1")
+    assert "Doubt" in refusal(saved(tmp_path, WIDE), "--raters", "id,Rater 1")
 
 
 def workbook(folder, **sheets):
@@ -268,7 +280,7 @@ def test_a_sheet_of_notes_needs_no_option(tmp_path):
 def test_two_spellings_of_one_number_are_pointed_out(tmp_path):
     path = saved(tmp_path, "a,b\n1.5,1.50\n2,2\n2,2\n1.5,1.5\n")
     assert "--same 1.50=1.5" in refusal(path)
-    [found] = analyses(path, "--raters", "a,b")
+    [found] = analyses(path, "--layout", "ratings")
     assert '"1.5", "1.50" would count as two' in found["cautions"][0]
 
 
@@ -330,5 +342,5 @@ def test_cells_are_read_as_the_csv_module_wrote_them(tmp_path, rows, copies, end
     rows = [[f"x{cell}" for cell in row] for row in [["", "", ""]] * 60 + rows * copies]
     with (tmp_path / "any.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, delimiter="\t", lineterminator=end).writerows(rows)
-    grid = read_text(tmp_path / "any.csv", "utf-8", lambda _: None).grid()
+    grid = read_text(tmp_path / "any.csv", "utf-8", None, lambda _: None).grid()
     assert [list(filter(None, row)) for row in grid] == rows

@@ -8,7 +8,7 @@ from openpyxl import load_workbook
 from pytest import approx
 
 from tests.core.test_further_methods import cases
-from tests.report.support import analyses, commands_in, estimate, refusal, saved
+from tests.report.support import analyses, accepted, command_in, estimate, refusal, saved
 from tests.support import ROOT, reference, run_command
 
 COMPETENCY = ROOT / "tests" / "inputs" / "comp.csv"
@@ -109,14 +109,13 @@ def test_a_rater_with_other_labels_is_not_left_out_unasked(tmp_path):
     rows = [["Key", "Ann", "Bo"], *[["pos", "pos", "N"], ["neg", "neg", "P"]] * 10]
     question = refusal(saved(tmp_path, rows), "--reference=Key", "--min=0.5")
     assert '"Bo" are not those of the reference' in question
-    assert commands_in(question)[0][-2:] == ["--raters", "Ann"]
+    assert command_in(question)[-2:] == ["--raters", "Ann"]
 
 
 def test_a_row_for_each_rating_is_asked_about(tmp_path):
     rows = [["Al", "pos", "pos"], ["Al", "neg", "neg"], ["Bo", "neg", "pos"], ["Bo", "neg", "neg"]]
     path = saved(tmp_path, [["reader", "result", "truth"], *rows * 10])
-    _, for_each = commands_in(refusal(path, "--reference=truth"))
-    assert list(map(estimate, analyses(*for_each[1:]))) == [1, 0]
+    assert list(map(estimate, accepted(path, "--reference=truth"))) == [1, 0]
 
 
 def test_a_rater_who_leaves_items_out_does_not_pass_unasked(tmp_path):
@@ -170,10 +169,10 @@ def test_ppa_for_each_group_and_after_same(tmp_path):
         ((COMPETENCY, "--reference=Key", "--positive=Pos"), 'one of "Negative", "Positive"'),
         ((COMPETENCY, "--reference=Kee"), "No column is headed"),
         ((COMPETENCY, "--reference=Key", "--raters=Key"), "No rater"),
-        ((COMPETENCY, "--raters=B,C", "--positive=Positive", "--prevalence=0.1"), "--reference"),
+        ((COMPETENCY, "--raters=B,C", "--positive=Positive", "--prevalence=0.1"), "a reference"),
         ((COMPETENCY, "--reference=B", "--positive=Positive", "--prevalence=10"), "0.1 for 10%"),
         (("--table=9 1; 1 9", "--positive=1"), "--categories"),
-        (("--table=9 1; 1 9", "--reference=B"), "does not apply"),
+        (("--table=9 1; 1 9", "--reference=B"), "no sheet, range, rows or columns"),
         (("--table=9 1 0; 1 9 0; 0 1 5", "--categories=a,b,c", "--positive=a"), "two categories"),
     ],
 )

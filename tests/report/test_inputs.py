@@ -1,6 +1,5 @@
-"""Awkward files give the right figure, or a question with a command that gives it."""
+"""Awkward files give the right figure, or a proposal from which options lead to it."""
 
-import json
 import subprocess
 import sys
 
@@ -9,7 +8,7 @@ from openpyxl import load_workbook
 from pytest import approx
 
 from kappa_xl.catalogue import FUNCTIONS
-from tests.report.support import analyses, commands_in, main_figures, refusal
+from tests.report.support import accepted, analyses, main_figures, refusal
 from tests.support import ROOT, run_command
 
 CODES = [0.615385, 0.68, 0.6]
@@ -33,7 +32,7 @@ READ = {
     "missing_dot.csv --missing . --metric interval": [0.86927],
     "screener_a.csv screener_b.csv --item ID --label verdict": [0.333333],
 }
-# What one of the printed commands gives.
+# What the printed command gives.
 ASKED = {
     "tool_export_two_annotators.csv": [0.398496],
     "per_coder_a.csv per_coder_b.csv": [0.661972, 0.643917, 0.88604, 0.72067],
@@ -42,29 +41,32 @@ ASKED = {
     "freq_list_strata.csv": [0.692865],
     "frequency_column.csv": [0.4],
     "votes_equal.csv": [0.437901],
-    "votes_unequal.csv --metric nominal": [0.444585],
     "raters_in_rows.csv": [0.590618],
     "measurements.csv": [0.967047],
-    "slider_long.csv": [0.937932],
     "missing_99.csv": [0.440233],
     "missing_99.csv --raters coder1,coder2 --icc 2": [0.870949],
     "missing_dot.csv": [0.440233],
     "several_codes_in_cell.csv": [0.69697, 0.72973, 0.748744, 0.949749],
-    "several_codes_in_cell.csv --level 0.9": [0.672578],
     "case_matters.csv": [0.5875],
-    "paired_columns_no_headings.csv": CODES,
     "ticks_blank_means_no.csv": [0.615385],
-    "uneven_rater_names.csv": [0.380456],
-    "two_tables_on_a_sheet.xlsx": [0.672846],
-    "third_column.csv": [0.8],
-    "hidden_column.xlsx": [0.8],
     "trailing_zero.csv": [0.6833],
     "last_ids_dropped.csv": [0.7317],
+}
+# Where the proposal is not what the owner meant: the options that correct it, and what they give.
+CORRECTED = {
+    "votes_unequal.csv": ("--layout counts --metric nominal", [0.444585]),
+    "slider_long.csv": ("--metric interval", [0.937932]),
+    "several_codes_in_cell.csv": ("--sets ;", [0.672578]),
+    "paired_columns_no_headings.csv": ("--raters A,B --raters C,D --raters E,F", CODES),
+    "uneven_rater_names.csv": ("--raters A:D", [0.380456]),
+    "two_tables_on_a_sheet.xlsx": ("--range G3:J6", [0.672846]),
+    "third_column.csv": ("--raters PCR,Antigen", [0.8]),
+    "hidden_column.xlsx": ("--raters Anna,Ben", [0.8]),
 }
 REFUSED = {
     "tool_export_one_annotator.csv": "names only one rater",
     "per_coder_a.csv": "one rater's codes",
-    "screener_a.csv": "the other raters' files",
+    "screener_a.csv": "no better than chance",
     "pair_counts_one_row.csv": "how many items each row stands for",
     "repeated_ids.csv": "in cell A2 and again in cell A22",
     "xlsxwriter_zero.xlsx": "B2 has no stored result",
@@ -89,12 +91,15 @@ def test_the_right_figures(arguments):
 
 
 @pytest.mark.parametrize("arguments", ASKED)
-def test_every_printed_command_runs_and_one_gives_the_right_figures(arguments):
-    commands = commands_in(refusal(*arguments.split(), "--json"))
-    outputs = [run_command(*command).stdout for command in commands]
-    assert all(outputs) or "sheet" in arguments  # one rater's sheet alone is refused
-    results = [json.loads(output)["analyses"] for output in outputs if output]
-    assert approx(ASKED[arguments], abs=5e-5) in list(map(main_figures, results))
+def test_the_printed_command_gives_the_right_figures(arguments):
+    assert main_figures(accepted(*arguments.split())) == approx(ASKED[arguments], abs=5e-5)
+
+
+@pytest.mark.parametrize("name", CORRECTED)
+def test_a_wrong_proposal_stops_and_can_be_corrected(name):
+    options, right = CORRECTED[name]
+    assert "Doubt" in refusal(name)
+    assert main_figures(analyses(name, *options.split())) == approx(right, abs=5e-5)
 
 
 @pytest.mark.parametrize("name", REFUSED)
@@ -103,13 +108,12 @@ def test_a_refusal_names_the_cause(name):
 
 
 def test_methods_that_use_different_words():
-    [command] = commands_in(refusal("words.csv", "--json"))
-    [found] = json.loads(run_command(*command).stdout)["analyses"]
+    [found] = accepted("words.csv")
     assert found["table"]["counts"] == [[88, 3], [2, 57]]  # counted with sort and uniq
 
 
 @pytest.mark.parametrize(
-    ("name", "words"), [("filtered.xlsx", "hidden or filtered"), ("gbk_collapse.csv", "--encoding")]
+    ("name", "words"), [("filtered.xlsx", "hidden or filtered"), ("gbk_collapse.csv", "encoding")]
 )
 def test_the_report_says_what_it_took(name, words):
     assert words in run_command("report", name).stdout

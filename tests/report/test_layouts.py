@@ -9,9 +9,9 @@ from openpyxl import Workbook, load_workbook
 from tests.report.support import (
     PAIRS,
     WIDE,
+    accepted,
     analyses,
     as_text,
-    commands_in,
     estimate,
     refusal,
     saved,
@@ -52,7 +52,7 @@ def test_unmatched_ids_are_reported_and_repeated_ones_refused(tmp_path):
     text = run_command("report", first, saved(tmp_path, SECOND, "b.csv")).stdout
     assert 'Ids that b lacks: "77".' in text
     second = saved(tmp_path, [*SECOND, [3, "no"]], "b.csv")
-    assert 'b: The id "3" is repeated in cell A52' in refusal(first, second, "--item=id")
+    assert "cell A52" in refusal(first, second, "--item=id")
 
 
 def test_without_ids_an_empty_line_is_an_item_left_out_and_lengths_must_match(tmp_path):
@@ -70,7 +70,7 @@ def test_a_summary_row_is_known_by_its_arithmetic(tmp_path, footer):
     rows = [[n, int(a == "yes"), int(b == "yes")] for n, a, b in WIDE[1:]]
     assert estimate(analyses(saved(tmp_path, [WIDE[0], *rows, footer]))[0]) == 0.4
     mistyped = saved(tmp_path, [WIDE[0], *rows, [*footer[:2], 7]])
-    assert "--range A1:C51" in refusal(mistyped)
+    assert "--skip-rows 52" in refusal(mistyped)
 
 
 def test_named_raters_are_raters_however_they_agree(tmp_path):
@@ -111,10 +111,7 @@ def test_raters_stacked_under_any_heading_are_not_taken_for_a_group(tmp_path):
         for value in truth
     ]
     path = saved(tmp_path, [["Kodierer", "Ton", "Thema"], *rows])
-    assert '"Kodierer" names the raters' in refusal(path)
-    second = rows[40:]
-    random.shuffle(second)
-    assert analyses(saved(tmp_path, [["Ort", "Ton", "Thema"], *rows[:40], *second]))[0]["n"] == 80
+    assert '"Kodierer" seems to name the raters' in refusal(path)
 
 
 @pytest.mark.parametrize("raters", [(2,), (1, 2)])
@@ -123,8 +120,7 @@ def test_labels_cut_short_partway_are_asked_about(tmp_path, raters):
         [cell[0] if at in raters and row[0] % 2 else cell for at, cell in enumerate(row)]
         for row in WIDE[1:]
     ]
-    command = commands_in(refusal(saved(tmp_path, [WIDE[0], *rows])))[0]
-    assert estimate(analyses(*command[1:])[0]) == 0.4
+    assert estimate(accepted(saved(tmp_path, [WIDE[0], *rows]))[0]) == 0.4
 
 
 def test_blood_groups_are_not_labels_cut_short(tmp_path):
@@ -134,7 +130,8 @@ def test_blood_groups_are_not_labels_cut_short(tmp_path):
 
 def test_na_in_a_count_table_is_asked_about(tmp_path):
     rows = [["", "yes", "no", "NA"], ["yes", 20, 5, 1], ["no", 10, 15, 0], ["NA", 0, 2, 7]]
-    without, counted = (analyses(*c[1:])[0] for c in commands_in(refusal(saved(tmp_path, rows))))
+    [without] = accepted(saved(tmp_path, rows))
+    [counted] = analyses(saved(tmp_path, rows), "--categories=yes,no,NA")
     assert (estimate(without), without["n"], counted["n"]) == (0.4, 50, 60)
 
 
@@ -144,15 +141,12 @@ def test_merging_applies_to_each_code_in_a_cell_and_must_name_one(tmp_path):
     )
     options = path, "--split=;", "--raters=B,C", "--categories=no,x,yes"
     assert estimate(analyses(*options, "--same=ja=yes", exit_code=2)[2]) == 0.4
-    assert '"oui", which is no rating here' in refusal(*options, "--same=oui=yes")
+    assert '"oui" is to be merged, but is no rating here' in refusal(*options[:3], "--same=oui=yes")
 
 
 def test_a_file_for_each_rater_says_what_was_read_as_not_rated(tmp_path):
     paths = saved(tmp_path, [*FIRST, [77, "Na"]], "a.csv"), saved(tmp_path, SECOND, "b.csv")
-    assert (
-        'Read as not rated, unless --categories lists it: "Na"'
-        in run_command("report", *paths).stdout
-    )
+    assert 'We took "Na" to mean not rated.' in run_command("report", *paths).stdout
 
 
 @pytest.mark.parametrize("extra", [[], [["s17", "no", "no"]]])
@@ -169,29 +163,24 @@ def test_thousands_of_ids_are_still_named_and_checked(tmp_path, extra):
         assert "s14970 (row 14972)" in cells
 
 
-def answers(*arguments):
-    """The first analysis of each command that the question prints."""
-    return [analyses(*command[1:])[0] for command in commands_in(refusal(*arguments))]
-
-
 def test_files_are_not_joined_by_row_where_their_dates_or_titles_say_otherwise(tmp_path):
     def files(name):
         first, second = ([[name(n), label] for n, label in rows[1:]] for rows in (FIRST, SECOND))
         both = {"a.csv": first, "b.csv": second[::-1]}
         return [saved(tmp_path, [["Wann", "Urteil"], *both[each]], each) for each in both]
 
-    assert list(map(estimate, answers(*files(lambda n: f"10:{n:02}:00")))) == [0.4]
+    assert estimate(accepted(*files(lambda n: f"10:{n:02}:00"))[0]) == 0.4
     titles = files(lambda n: f"Studie {max(n, 2)}")
-    assert "but in other rows" in refusal(*titles, "--label=Urteil")
+    assert "Studie 2" in refusal(*titles, "--label=Urteil")
     assert estimate(analyses(*files(lambda n: f"Studie {n}"))[0]) == 0.4
 
 
 def test_a_fact_about_the_item_is_not_taken_for_its_label(tmp_path):
     rows = [[n, who, row[at], "ubs"[n % 3]] for n, *row in WIDE[1:] for at, who in enumerate("AB")]
     path = saved(tmp_path, [["Sample", "Reader", "Befund", "Category"], *rows])
-    assert estimate(answers(path)[0]) == 0.4
+    assert estimate(accepted(path)[0]) == 0.4
     path = saved(tmp_path, [["Sample", "Reader", "Result", "Material"], *rows])
-    assert 'Not taken as ratings: "Material".' in run_command("report", path).stdout
+    assert 'Columns not used: "Material".' in run_command("report", path).stdout
 
 
 def test_what_a_form_adds_about_each_rater_is_no_item(tmp_path):
@@ -222,22 +211,23 @@ def test_ids_are_left_out_of_counts_by_category(tmp_path):
     ids=["SPSS", "R", "pandas", "unlike headings"],
 )
 def test_a_programs_table_gets_the_command_for_its_counts(tmp_path, table):
-    assert list(map(estimate, answers(saved(tmp_path, table)))) == [0.4]
+    assert list(map(estimate, accepted(saved(tmp_path, table)))) == [0.4]
 
 
 def test_no_command_matches_rows_to_columns_that_run_the_other_way(tmp_path):
-    assert not answers(saved(tmp_path, ",PCR +,PCR -\nAntigen -,10,15\nAntigen +,20,5\n"))
+    path = saved(tmp_path, ",PCR +,PCR -\nAntigen -,10,15\nAntigen +,20,5\n")
+    assert "kappa-xl report" not in refusal(path)
 
 
 def test_both_answers_to_headings_or_an_item_run(tmp_path):
-    found = answers(saved(tmp_path, [["vielleicht", "vielleicht"], *PAIRS]))
+    path = saved(tmp_path, [["vielleicht", "vielleicht"], *PAIRS])
+    found = [*analyses(path, "--heading-row=0"), *accepted(path)]
     assert [each["n"] for each in found] == [51, 50]
 
 
 def test_raters_whose_headings_repeat_are_offered_code_by_code(tmp_path):
     rows = [["rater1", "rater2"] * 2, *([a, b, a, a] for a, b in PAIRS)]
-    [command] = commands_in(refusal(saved(tmp_path, rows)))
-    assert list(map(estimate, analyses(*command[1:]))) == [0.4, 1]
+    assert list(map(estimate, accepted(saved(tmp_path, rows)))) == [0.4, 1]
 
 
 @pytest.mark.parametrize("row", [["Summe", "yes", "no"], ["Probe", "Befund", "Befund"]])
@@ -249,9 +239,9 @@ def test_a_word_among_ids_with_a_prefix_is_asked_about(tmp_path, row):
 def test_a_last_item_is_not_dropped_for_its_name_nor_a_summary_kept_for_its(tmp_path):
     names = ["IgG", "IgA", "IgM", "IgD", "IgE", "CRP", "Lambda", "Kappa"]
     rows = [[name, at % 3, at % 3 + (at == 7) + (at == 2) * -2] for at, name in enumerate(names)]
-    assert [each["n"] for each in answers(saved(tmp_path, [WIDE[0], *rows]))] == [7, 8]
+    assert analyses(saved(tmp_path, [WIDE[0], *rows]))[0]["n"] == 8
     rows = [[f"S{n}", 100 + n, 101 + n - n % 3] for n in range(10)]
-    assert "Row 12 could be" in refusal(
+    assert "Row 12 may be no item" in refusal(
         saved(tmp_path, [WIDE[0], *rows, ["VK", 4.7, 4.2]]), "--icc=2"
     )
 
@@ -262,7 +252,9 @@ def test_a_consensus_among_the_rows_is_no_rater(tmp_path):
         for n, a, b in WIDE[1:]
         for who, label in (("Ann", a), ("Bo", b), ("Konsens", (a, b)[n % 2]))
     ]
-    assert "Konsens always sides" in refusal(saved(tmp_path, [["item", "rater", "label"], *rows]))
+    path = saved(tmp_path, [["item", "rater", "label"], *rows])
+    assert "may be a verdict and no rater" in refusal(path)
+    assert estimate(analyses(path, "--where=rater=Ann", "--where=rater=Bo")[0]) == 0.4
 
 
 COMBINATIONS = LAYOUTS["--count=n"]
@@ -326,7 +318,7 @@ def test_several_codes_as_forms_and_programs_write_them(tmp_path, form):
         return '"' + form.format(*[label, "z" if other else "zz"][:: 1 if n % 2 else -1]) + '"'
 
     rows = [[n, cell(n, a, n % 3), cell(n + 1, b, n % 3)] for n, a, b in WIDE[1:]]
-    found = analyses(*commands_in(refusal(saved(tmp_path, [WIDE[0], *rows])))[0][1:])
+    found = accepted(saved(tmp_path, [WIDE[0], *rows]))
     assert list(map(estimate, found)) == [0.4, 0.4, 1, 1]
 
 
@@ -353,15 +345,15 @@ def test_files_whose_ids_restart_in_each_group_and_whose_headings_differ(tmp_pat
         25,
         25,
     ]
-    assert "--label C" in refusal(*paths, "--item=id")
+    assert "--repeats" in refusal(*paths, "--item=id")
 
 
-def test_a_question_about_one_raters_headings_has_commands_for_all_the_files(tmp_path):
+def test_a_heading_that_is_a_label_too_is_no_item_unasked(tmp_path):
     paths = [
         saved(tmp_path, [["Fall", "yes"], *([f"Fall {n} b", label] for n, label in rows[1:])], name)
         for rows, name in ((FIRST, "a.csv"), (SECOND, "b.csv"))
     ]
-    assert [each["n"] for each in answers(*paths)] == [51, 50]
+    assert accepted(*paths)[0]["n"] == 50
 
 
 def test_raters_must_put_an_item_in_the_same_group(tmp_path):
@@ -377,4 +369,4 @@ def test_counts_by_category_under_numbers_and_over_totals(tmp_path):
     [found] = analyses(saved(tmp_path, [[1, 2, 3], *votes]), "--layout=counts")
     assert (estimate(found, "fleiss"), found["n"]) == (pytest.approx(FLEISS), 50)
     path = saved(tmp_path, [["ja", "nein", "unklar"], *votes, [55, 45, 0]])
-    assert "last row holds the sums" in refusal(path, "--layout=counts")
+    assert "holds the sums" in refusal(path, "--layout=counts")

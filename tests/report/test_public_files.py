@@ -62,7 +62,9 @@ def test_four_codes_by_three_coders():
     assert "--raters" in refusal(path)
     options = [f"--raters={code}_c1,{code}_c2,{code}_c3" for code in DANCE]
     both_ways = zip(
-        analyses(path, *options), analyses(path, *options, "--missing", 99), strict=True
+        analyses(path, *options, "--layout=ratings"),
+        analyses(path, *options, "--missing", 99),
+        strict=True,
     )
     for (kept, dropped), expected in zip(both_ways, DANCE.values(), strict=True):
         found = [estimate(kept, name) for name in ("light", "fleiss", "alpha")]

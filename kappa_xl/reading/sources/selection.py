@@ -1,6 +1,7 @@
 """Cells that a user has selected in an open workbook, read as those of a file are."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,11 +9,8 @@ from openpyxl.utils import get_column_letter
 
 from kappa_xl.core.errors import InputError
 from kappa_xl.core.options import quoted
-from kappa_xl.reading.coding import codebook
-from kappa_xl.reading.datasets import Study
-from kappa_xl.reading.request import Request
-from kappa_xl.reading.sheet import HIDDEN_NOTE, sheet_from_rows
-from kappa_xl.reading.study import read_sheet
+from kappa_xl.reading.setup import Source
+from kappa_xl.reading.sheet import HIDDEN_NOTE, Sheet, sheet_from_rows
 
 _MOST_NAMED = 8
 
@@ -26,8 +24,27 @@ class Selection(NamedTuple):
     has_hidden_rows: bool = False
 
 
-def read_selection(selection: Selection) -> Study:
-    """Separate blocks are pushed together, which must give a rectangle."""
+class SelectedCells:
+    """The store of a Setup whose one source is a selection."""
+
+    def __init__(self, selection: Selection) -> None:
+        self._sheet, cells = _pushed_together(selection)
+        self.source = Source(selection.workbook, selection.sheet)
+        self._description = f"{selection.workbook}, sheet {quoted(selection.sheet)}, cells {cells}"
+        self.is_chosen = not selection.is_whole_sheet
+
+    def sheets_with_data(self, file: str) -> list[str]:
+        return [self._sheet.name]
+
+    def read(self, source: Source) -> Sheet:
+        return self._sheet
+
+    def describe(self, source: Source) -> str:
+        return self._description
+
+
+def _pushed_together(selection: Selection) -> tuple[Sheet, str]:
+    """Return the blocks as one rectangle, and their ranges in words."""
     if not selection.blocks:
         raise InputError("There is nothing in the selected cells.")
     spans = [
@@ -43,14 +60,11 @@ def read_selection(selection: Selection) -> Study:
     if not is_selected.all():
         raise InputError("The selected columns do not cover the same rows; select them again.")
     sheet = sheet_from_rows(selection.sheet, grid.tolist()).placed(rows, columns.tolist())
-    is_part = not selection.is_whole_sheet
-    notes, datasets = read_sheet(sheet, Request(codebook(None), is_selection=is_part), is_part)
-    notes += [HIDDEN_NOTE] * selection.has_hidden_rows
-
+    if selection.has_hidden_rows:
+        sheet = replace(sheet, notes=[HIDDEN_NOTE])
     names = [
         f"{get_column_letter(across[0])}{down[0]}:{get_column_letter(across[-1])}{down[-1]}"
         for down, across in spans
     ]
     cells_named = ", ".join(names[:_MOST_NAMED]) + (" and more" if names[_MOST_NAMED:] else "")
-    source = f"{selection.workbook}, sheet {quoted(selection.sheet)}, cells {cells_named}"
-    return Study(source, notes, datasets)
+    return sheet, cells_named

@@ -1,7 +1,8 @@
 """Excel and OpenDocument workbooks, read for their stored values."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from kappa_xl.core.errors import InputError, OutOfRangeError, Question, Reading
+from kappa_xl.core.errors import InputError, OutOfRangeError
 from kappa_xl.core.options import listed, quoted
 from kappa_xl.reading.cells import ERROR_VALUES
 from kappa_xl.reading.sheet import HIDDEN_NOTE, Sheet, sheet_from_rows
@@ -26,26 +27,58 @@ MAX_SPANNED_CELLS = 5_000_000
 _MOST_BLANKS_PER_CELL = 50
 
 
-def read_workbook(path: Path, sheet_names: Sequence[str]) -> Iterator[Sheet]:
-    """The sheets with these names, or else the only visible one that could hold data."""
-    content = path.read_bytes()
-    is_xlsx = path.suffix.lower() in (".xlsx", ".xlsm")
-    package = Package(content) if is_xlsx else None
-    if not is_xlsx and content.startswith(b"PK"):
-        open_archive(content)  # for its limit
-    try:
-        surveys = survey(package) if package else {}
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        for wanted in sheet_names or [""]:
-            name = _chosen_sheet(workbook, wanted, surveys)
-            notes = _checked(surveys[name]) if name in surveys else []
-            # Finding them takes a second pass, and an .ods file does not tell.
-            has_merged = surveys[name].merges_cells if is_xlsx else path.suffix.lower() != ".ods"
-            cells = workbook.get_sheet_by_name(name, load_merged_cells=has_merged)
+class OpenWorkbook:
+    """A workbook file, whose sheets are read when they are asked for."""
+
+    def __init__(self, path: Path) -> None:
+        content, self._suffix = path.read_bytes(), path.suffix.lower()
+        is_xlsx = self._suffix in (".xlsx", ".xlsm")
+        if not is_xlsx and content.startswith(b"PK"):
+            open_archive(content)  # for its limit
+        self._surveys = survey(Package(content)) if is_xlsx else {}
+        with _calamine_errors():
+            self._workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        described = self._workbook.sheets_metadata
+        self._sheets = [sheet for sheet in described if sheet.typ == SheetTypeEnum.WorkSheet]
+
+    def sheets_with_data(self) -> list[str]:
+        """Return the names of the visible sheets that could hold ratings or counts."""
+        visible = [each.name for each in self._sheets if each.visible == SheetVisibleEnum.Visible]
+        with _calamine_errors():
+            sizes = {
+                name: self._surveys.get(name)
+                or self._workbook.get_sheet_by_name(name, load_merged_cells=False)
+                for name in visible
+            }
+        filled = [name for name, size in sizes.items() if size.height]
+        # Beside others, a sheet of one column or one row holds notes.
+        return [name for name in filled if min(sizes[name].height, sizes[name].width) > 1] or filled
+
+    def read(self, wanted: str) -> Sheet:
+        name = self._name(wanted)
+        found = self._surveys.get(name)
+        notes = _checked(found) if found else []
+        # Finding them takes a second pass, and an .ods file does not tell.
+        has_merged = found.merges_cells if found else self._suffix != ".ods"
+        with _calamine_errors():
+            cells = self._workbook.get_sheet_by_name(name, load_merged_cells=has_merged)
             rows = cells.to_python(False, preserve_errors=True)
-            plain = ([_error_text(c) if type(c) is CellError else c for c in row] for row in rows)
-            merged = cells.merged_cell_ranges if has_merged else ()
-            yield replace(sheet_from_rows(name, plain), notes=notes, merged=merged)
+        plain = ([_error_text(c) if type(c) is CellError else c for c in row] for row in rows)
+        merged = cells.merged_cell_ranges if has_merged else ()
+        return replace(sheet_from_rows(name, plain), notes=notes, merged=merged)
+
+    def _name(self, wanted: str) -> str:
+        for sheet in self._sheets:
+            if sheet.name.strip().casefold() == wanted.strip().casefold():
+                return sheet.name
+        names = listed((sheet.name for sheet in self._sheets), most=30)
+        raise InputError(f"There is no sheet {quoted(wanted)}; the sheets are {names}.")
+
+
+@contextmanager
+def _calamine_errors() -> Iterator[None]:
+    try:
+        yield
     except PasswordError as error:
         raise InputError("It is encrypted; save a copy without a password.") from error
     except CalamineError as error:
@@ -66,36 +99,6 @@ def _checked(found: Survey) -> list[str]:
             "open the workbook in Excel and save it."
         )
     return [HIDDEN_NOTE] * found.hides_cells
-
-
-def _chosen_sheet(workbook: CalamineWorkbook, wanted: str, surveys: dict[str, Survey]) -> str:
-    sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-    if wanted:
-        for sheet in sheets:
-            if sheet.name.strip().casefold() == wanted.strip().casefold():
-                return sheet.name
-        names = listed((sheet.name for sheet in sheets), most=30)
-        raise InputError(f"There is no sheet {quoted(wanted)}; the sheets are {names}.")
-    sizes = {
-        sheet.name: surveys.get(sheet.name)
-        or workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)
-        for sheet in sheets
-        if sheet.visible == SheetVisibleEnum.Visible
-    }
-    filled = [name for name, size in sizes.items() if size.height]
-    # A sheet of one column or one row holds notes.
-    filled = [name for name in filled if min(sizes[name].height, sizes[name].width) > 1] or filled
-    if not filled:
-        raise InputError("There is nothing in it.")
-    if len(filled) > 1:
-        every = tuple(word for name in filled for word in ("--sheet", name))
-        raise Question(
-            f"Several sheets hold data: {listed(filled, 30)}.",
-            "Choose one.",
-            Reading("If each is one rater's", every),
-            *(Reading(f"For {quoted(name)}", ("--sheet", name)) for name in filled[:30]),
-        )
-    return filled[0]
 
 
 def _error_text(error: CellError) -> str:

@@ -1,0 +1,70 @@
+"""A row for each rating: its item, its rater and its label."""
+
+import numpy as np
+
+from kappa_xl.core.errors import InputError
+from kappa_xl.core.options import quoted
+from kappa_xl.core.ratings import MISSING, paired_ratings
+from kappa_xl.reading.applying.items import by_group, check_filled, id_in
+from kappa_xl.reading.applying.relabelling import check_merges_occur, relabelled
+from kappa_xl.reading.applying.repeats import (
+    RepeatError,
+    first_repeat,
+    numbered_together,
+    without_repeats,
+)
+from kappa_xl.reading.coding import code_columns
+from kappa_xl.reading.datasets import Coded, Dataset, Study
+from kappa_xl.reading.frame import Frame, names_of
+from kappa_xl.reading.setup import Role, Setup
+
+
+def read(frame: Frame, setup: Setup) -> Study:
+    """Return a dataset for each column of ratings. The same id in two groups is two items."""
+    [source] = setup.sources
+    known_notes = len(frame.notes)
+    if not (source.having(Role.ITEM) and source.having(Role.RATINGS)):
+        raise InputError("With one rating in each row, name the item, the rater and the label.")
+    check_filled(frame.having(source, Role.ITEM, Role.RATER))
+    if setup.repeats:
+        key = frame.having(source, Role.GROUP, Role.ITEM, Role.RATER)
+        frame = without_repeats(frame, key, setup.repeats)
+    ids, [rater] = frame.having(source, Role.ITEM), frame.having(source, Role.RATER)
+    groups = frame.having(source, Role.GROUP)
+    items, item_rows = numbered_together([*groups, *ids])
+    raters, rater_rows = rater.numbered()
+    if len(rater_rows) < 2:
+        raise InputError(f"{quoted(rater.name)} names only one rater, and agreement needs two.")
+    if repeat := first_repeat(items.astype(np.int64) * len(rater_rows) + raters):
+        first, second = repeat
+        raise RepeatError(
+            f"Rater {quoted(rater.text(first))} rates item {quoted(id_in(first, ids))} twice, "
+            f"in {rater.place(first)} and {rater.place(second)}."
+        )
+    if len(item_rows) == len(items):
+        raise InputError(f"No item has two ratings: each row has another {names_of(ids)}.")
+    names = tuple(map(rater.text, rater_rows.tolist()))
+    by = groups[0].take(item_rows) if groups else None
+    columns = frame.having(source, Role.RATINGS)
+    datasets: list[Dataset] = []
+    coded, changes = [], []
+    for role, column in zip(source.having(Role.RATINGS), columns, strict=True):
+        for part in relabelled([column], setup.labels_of(role.code)):
+            scale, (codes,) = code_columns(part.columns, part.book)
+            kept = codes != MISSING
+            ratings = paired_ratings(
+                items[kept], raters[kept], codes[kept], len(item_rows), names, scale
+            )
+            name = part.code or column.name
+            whole = Dataset(
+                name, ratings, lambda at: id_in(item_rows[at], ids), name, relabelling=part.changes
+            )
+            datasets += by_group(whole, by, only_complete=setup.only_complete_items)
+            coded.append(Coded(ratings, part.columns, part.book))
+            changes.append(part.changes)
+    check_merges_occur(setup.labels, changes)
+    note = (
+        f"Read as one rating in each row: item {names_of(ids)}, rater {quoted(rater.name)}, "
+        f"label {names_of(columns)}."
+    )
+    return Study("", [*frame.notes[known_notes:], note], datasets, coded)

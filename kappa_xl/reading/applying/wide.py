@@ -1,0 +1,104 @@
+"""A row for each item, or for each combination of ratings, and a column for each rater."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from kappa_xl.core.errors import InputError
+from kappa_xl.reading.applying.counts import counts_in
+from kappa_xl.reading.applying.items import by_group, row_names
+from kappa_xl.reading.applying.relabelling import Relabelled, check_merges_occur, relabelled
+from kappa_xl.reading.applying.repeats import without_repeats
+from kappa_xl.reading.coding import ratings_from_columns
+from kappa_xl.reading.columns import Column
+from kappa_xl.reading.datasets import Coded, Dataset, Study
+from kappa_xl.reading.frame import Frame, names_of
+from kappa_xl.reading.setup import Role, Setup, Source
+
+_MOST_NAMED = 6
+# What a Setup calls a code that has no name of its own.
+_NAMELESS = re.compile(r"code \d+")
+
+
+def read(frame: Frame, setup: Setup) -> Study:
+    [source] = setup.sources
+    known_notes = len(frame.notes)
+    if setup.repeats:
+        key = frame.having(source, Role.ITEM, Role.GROUP)
+        if not source.having(Role.ITEM):
+            raise InputError("To tell which rows repeat an item, name the column of item ids.")
+        frame = without_repeats(frame, key, setup.repeats)
+    for frequencies in frame.having(source, Role.FREQUENCY):
+        frame = _expanded(frame, frequencies)
+    codes = list(columns_by_code(frame, source).items())
+    notes = [f"The raters are {names_of(columns)}." for _, columns in codes]
+    for reference in frame.having(source, Role.REFERENCE):
+        codes = [(code, [rater, reference]) for code, raters in codes for rater in raters]
+    by = next(iter(frame.having(source, Role.GROUP)), None)
+    item_name = row_names(frame, frame.having(source, Role.ITEM))
+    parts = [(code, relabelled(columns, setup.labels_of(code))) for code, columns in codes]
+    study = study_of(parts, setup, by, item_name)
+    return replace(study, notes=[*frame.notes[known_notes:], *notes])
+
+
+def columns_by_code(frame: Frame, source: Source) -> dict[str, list[Column]]:
+    """Return the columns of ratings of each code, in the Setup's order."""
+    letters: dict[str, list[str]] = {}
+    for column in source.having(Role.RATINGS):
+        letters.setdefault(column.code, []).append(column.name)
+    if not letters:
+        raise InputError("No column holds ratings; say which do.")
+    return {code: frame.lettered(names) for code, names in letters.items()}
+
+
+def study_of(
+    codes: Iterable[tuple[str, Iterable[Relabelled]]],
+    setup: Setup,
+    by: Column | None,
+    item_name: Callable[[int], str],
+    *,
+    code_in_name: bool = False,
+) -> Study:
+    """Return the datasets of some codes, each with a column for each rater."""
+    datasets: list[Dataset] = []
+    coded, changes = [], []
+    for code, parts in codes:
+        for part in parts:
+            ratings = ratings_from_columns(part.columns, part.book)
+            raters = [column.name for column in part.columns]
+            named = part.code or ("" if _NAMELESS.fullmatch(code) else code)
+            name = _name(raters, setup.has(Role.REFERENCE))
+            if part.code or (named and code_in_name):
+                name = f"{named}: {name}"
+            cautions = [
+                f"{rater} has no rating on a used item, and is left out."
+                for rater in raters
+                if rater not in ratings.raters
+            ]
+            whole = Dataset(name, ratings, item_name, named, "", cautions, part.changes)
+            datasets += by_group(whole, by, only_complete=setup.only_complete_items)
+            coded.append(Coded(ratings, part.columns, part.book))
+            changes.append(part.changes)
+    check_merges_occur(setup.labels, changes)
+    return Study("", [], datasets, coded)
+
+
+def nameless_code(number: int) -> str:
+    return f"code {number}"
+
+
+def _name(raters: Sequence[str], has_reference: bool) -> str:
+    if len(raters) > _MOST_NAMED:
+        return f"{raters[0]} to {raters[-1]}"
+    return (" against " if has_reference else ", ").join(raters)
+
+
+def _expanded(frame: Frame, frequencies: Column) -> Frame:
+    """Return each row as many times as it counts."""
+    rows = np.repeat(np.arange(len(frame.rows)), counts_in(frequencies))
+    if not rows.size:
+        raise InputError(f"{frequencies.name} counts no items.")
+    note = f"Each row stands for as many items as {frequencies.name} says."
+    return replace(frame.take(rows), notes=[*frame.notes, note])

@@ -1,0 +1,1 @@
+"""Reading a table of counts, with its headings and totals."""

@@ -1,1 +1,0 @@
-"""What cells show of themselves. A word that is there is evidence; its absence is none."""

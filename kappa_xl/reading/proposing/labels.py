@@ -1,0 +1,87 @@
+"""Proposing what labels count as, and whether they are categories or measurements."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from kappa_xl.core.many_raters import pairwise_agreement
+from kappa_xl.core.ratings import Ratings
+from kappa_xl.reading.checks.labels import label_doubts, ticks
+from kappa_xl.reading.checks.spellings import LabelDoubt
+from kappa_xl.reading.columns import MOST_GRADES
+from kappa_xl.reading.datasets import Coded, Study
+from kappa_xl.reading.doubts import Topic
+from kappa_xl.reading.proposing.draft import Draft
+from kappa_xl.reading.setup import Analysis, Labels
+
+
+def propose_labels(study: Study, draft: Draft) -> bool:
+    """Add the doubts on the labels, up to the first that changes the Setup. Return if one did."""
+    if draft.setup.is_confirmed:
+        return False
+    for coded in study.coded:
+        for doubt, proposed in _doubts_on(coded, draft):
+            # One list of categories would not fit the other codes.
+            if proposed and proposed.categories and len(study.coded) > 1:
+                doubt, proposed = replace(doubt, topic=Topic.CONFIRMATION), None
+            draft.add(doubt)
+            if proposed:
+                draft.setup = replace(draft.setup, labels=_added(draft.setup.labels, proposed))
+                return True
+    return False
+
+
+def cautions_on(study: Study, draft: Draft) -> Study:
+    """Return the study with the doubts that the user has settled by confirming the data."""
+    causes = [each.doubt.cause for coded in study.coded for each in _doubts_on(coded, draft)]
+    cautions = list(dict.fromkeys([*draft.cautions, *causes]))
+    datasets = [replace(each, cautions=[*cautions, *each.cautions]) for each in study.datasets]
+    return replace(study, datasets=datasets)
+
+
+def _doubts_on(coded: Coded, draft: Draft) -> Iterator[LabelDoubt]:
+    analysis, labels = draft.setup.analysis, draft.setup.labels
+    are_measured = analysis.uses_numbers or _are_measurements(coded)
+    for each in label_doubts(coded.ratings, coded.columns, coded.book, uses_numbers=are_measured):
+        if not (labels.sets and each.proposed and each.proposed.split):
+            yield each
+    yield from ticks(coded.ratings, coded.book)
+    is_unsaid = not (analysis.metric or analysis.icc_form) and analysis.weights == "none"
+    if are_measured and is_unsaid:
+        _propose_measurements(coded.ratings, analysis, draft)
+
+
+def _propose_measurements(ratings: Ratings, analysis: Analysis, draft: Draft) -> None:
+    cause = (
+        f"These {ratings.scale.size:,} different numbers look like measurements, and kappa would "
+        "take each for a category of its own."
+    )
+    if draft.setup.is_confirmed:
+        draft.doubt(Topic.CONFIRMATION, cause)
+        return
+    draft.doubt(Topic.ANALYSIS, cause)
+    has_gaps = len(ratings.code) < ratings.n_used * len(ratings.raters)
+    proposed = replace(analysis, metric="interval") if has_gaps else replace(analysis, icc_form="2")
+    draft.setup = replace(draft.setup, analysis=proposed)
+
+
+def _are_measurements(coded: Coded) -> bool:
+    """Numbers that serve as codes are matched exactly more often than not."""
+    ratings, scale = coded.ratings, coded.ratings.scale
+    if coded.book.declared or np.count_nonzero(np.isnan(scale.values)) > 1 or not ratings.n_used:
+        return False
+    if scale.size <= min(MOST_GRADES, max(ratings.n_used, 4)):
+        return False
+    has_fractions = bool((scale.values % 1 > 0).any())
+    return (has_fractions and 2 * scale.size > ratings.n_used) or pairwise_agreement(ratings) < 0.5
+
+
+def _added(labels: Labels, more: Labels) -> Labels:
+    return replace(
+        labels,
+        categories=more.categories or labels.categories,
+        missing=labels.missing + more.missing,
+        same=labels.same + more.same,
+        split=more.split or labels.split,
+    )

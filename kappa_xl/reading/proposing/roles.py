@@ -1,0 +1,214 @@
+"""Proposing the layout of one list, and a role for each of its columns."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from kappa_xl.core.errors import InputError
+from kappa_xl.core.options import quoted
+from kappa_xl.reading import words
+from kappa_xl.reading.checks import arithmetic
+from kappa_xl.reading.checks.counts import strays, total_of_a_run
+from kappa_xl.reading.columns import Column, repeating
+from kappa_xl.reading.doubts import Topic
+from kappa_xl.reading.frame import names_of
+from kappa_xl.reading.proposing.candidates import could_hold_ratings, id_column, linked
+from kappa_xl.reading.proposing.draft import Draft, Roles
+from kappa_xl.reading.proposing.frequencies import check_frequencies, propose_frequencies
+from kappa_xl.reading.proposing.long_rows import propose_long_rows
+from kappa_xl.reading.proposing.raters import named_codes, propose_raters
+from kappa_xl.reading.proposing.reference import (
+    check_gaps,
+    leave_reference_out,
+    propose_against_reference,
+)
+from kappa_xl.reading.setup import Layout, Repeats, Role
+
+
+def propose_roles(draft: Draft) -> None:
+    [source], [frame] = draft.setup.sources, draft.frames
+    if len(frame.columns) < 2:
+        raise InputError(
+            "There is only one column; agreement needs a column or a file for each rater. If "
+            "spaces or another mark separate the columns of a text file, set its separator."
+        )
+    roles = Roles(frame, source.columns)
+    filters = [frame.find([name])[0] for name, _ in draft.setup.where]
+    roles.give(
+        Role.NOT_USED,
+        [column for column in roles.free() if column in filters and column.distinct < 2],
+    )
+    try:
+        _propose(roles, draft)
+    finally:  # so that an obstacle is shown with what was proposed up to it
+        analysis = replace(draft.setup.analysis, has_reference=bool(roles.having(Role.REFERENCE)))
+        setup = draft.setup.with_source(replace(source, columns=roles.as_setup()))
+        draft.setup = replace(setup, analysis=analysis)
+
+
+def _propose(roles: Roles, draft: Draft) -> None:
+    if len(roles.frame.rows) == 1:
+        draft.doubt(Topic.COLUMNS, "There is only one row, which is no study of agreement.")
+        raise InputError("For a table of counts, arrange them as a square.")
+    layout = draft.setup.layout or _likeliest_layout(roles, draft)
+    draft.setup = replace(draft.setup, layout=layout)
+    if layout is Layout.COUNTS:
+        _propose_categories(roles, draft)
+    elif layout is Layout.RATERS_IN_ROWS:
+        _propose_items_in_columns(roles, draft)
+    else:
+        if not roles.having(Role.FREQUENCY, Role.RATER):
+            propose_frequencies(roles, draft)
+        if not (_may_be_long(roles) and propose_long_rows(roles, draft)):
+            _propose_wide(roles, draft)
+
+
+def _may_be_long(roles: Roles) -> bool:
+    if roles.having(Role.RATER):
+        return True
+    if roles.having(Role.REFERENCE, Role.FREQUENCY):
+        return False
+    codes = roles.codes().values()
+    # Labels that were named one by one are codes, and so need a column of raters.
+    return all(len(columns) == 1 for columns in codes) and (
+        not codes or bool(roles.having(Role.ITEM))
+    )
+
+
+def _likeliest_layout(roles: Roles, draft: Draft) -> Layout:
+    if roles.having(Role.RATINGS, Role.RATER, Role.REFERENCE, Role.FREQUENCY):
+        return Layout.LIST
+    first, *others = columns = roles.frame.columns
+    has_names = first.is_unique and (
+        words.is_just(first.heading, words.RATER) or words.name_raters(list(first.tally))
+    )
+    may_be_turned = len(others) > 2 and not roles.having(Role.ITEM, Role.GROUP)
+    is_wide = arithmetic.has_more_columns_than_rows(others, [c.heading for c in others])
+    if may_be_turned and (has_names or is_wide):
+        draft.doubt(Topic.COLUMNS, "The raters seem to be in rows, and the items in columns.")
+        return Layout.RATERS_IN_ROWS
+    whole = [column for column in roles.free() if column.is_whole]
+    counts = _categories_among(whole) if len(whole) > 1 else []
+    are_raters = words.name_raters([column.heading for column in counts])
+    if not are_raters and (total := arithmetic.common_sum(counts)):
+        cause = f"Every row adds up to {total:g}, so {names_of(counts)} may count raters."
+        draft.doubt(Topic.COLUMNS, cause, columns)
+        return Layout.COUNTS
+    return Layout.LIST
+
+
+def _categories_among(columns: Sequence[Column]) -> list[Column]:
+    """Return the columns of counts without the ids and the total."""
+    if found := total_of_a_run(columns):
+        return found[1]
+    left_out = strays(columns)
+    return [column for column in columns if column not in left_out]
+
+
+def _propose_categories(roles: Roles, draft: Draft) -> None:
+    if not roles.having(Role.CATEGORY):
+        # A column of mostly words is a remark, but one mistyped count must not hide a category.
+        numeric = [c for c in roles.free() if 2 * (c.numbers >= 0).sum() >= c.tally.total()]
+        if not numeric:
+            raise InputError("There are no columns of counts.")
+        categories = _categories_among(numeric)
+        roles.give(Role.CATEGORY, categories)
+        summed = total_of_a_run(numeric)
+        others = [c for c in numeric if c not in categories and summed and c is not summed[0]]
+        if others := [column for column in others if not arithmetic.holds_ids(column, numeric)]:
+            cause = f"{names_of(others)} may count a category too, but is proposed as not used."
+            draft.doubt(Topic.COLUMNS, cause, others)
+    _propose_item_ids(roles)
+
+
+def _propose_items_in_columns(roles: Roles, draft: Draft) -> None:
+    columns = roles.free()
+    about_raters = [c for c in columns if c.is_unique and not (c.is_numeric or c.holds_dates)]
+    labels = linked([column for column in columns if not column.is_numeric])
+    about_raters = [c for c in about_raters if not any(c in group for group in labels)]
+    first = roles.frame.columns[0]
+    if first in columns and first.is_unique and _names_rows(first, columns):
+        about_raters = [first, *(column for column in about_raters if column is not first)]
+    if not roles.having(Role.RATER):
+        roles.give(Role.RATER, about_raters[:1])
+    if roles.having(Role.RATINGS):
+        return
+    rest = [c for c in columns if c not in about_raters and c.tally and not c.holds_dates]
+    numbers, texts = [c for c in rest if c.is_numeric], [c for c in rest if not c.is_numeric]
+    items = max(numbers, texts, key=len)
+    roles.give(Role.RATINGS, items)
+    if numbers and texts:
+        cause = "Some columns hold numbers and others words, so not all of them can be items."
+        draft.doubt(Topic.COLUMNS, cause, rest)
+    elif not about_raters and _runs_from_one(first):
+        cause = "The first column runs 1, 2, 3, so it could be the raters or an item."
+        draft.doubt(Topic.COLUMNS, cause, [first])
+
+
+def _names_rows(first: Column, columns: Sequence[Column]) -> bool:
+    if words.is_just(first.heading, words.RATER | words.ID) or words.names_items(first.heading):
+        return True
+    is_headed_apart = words.stem(first.heading) not in ((), words.stem(columns[-1].heading))
+    return is_headed_apart and _runs_from_one(first)
+
+
+def _runs_from_one(column: Column) -> bool:
+    return len(column) > 2 and np.array_equal(column.numbers, np.arange(1, len(column) + 1))
+
+
+def _propose_wide(roles: Roles, draft: Draft) -> None:
+    if roles.having(Role.FREQUENCY):
+        check_frequencies(roles)
+    candidates = could_hold_ratings(roles.free())
+    if not roles.having(Role.RATINGS):
+        if roles.having(Role.REFERENCE):
+            propose_against_reference(candidates, roles, draft)
+        else:
+            propose_raters(candidates, roles, draft)
+    if roles.having(Role.REFERENCE):
+        leave_reference_out(roles)
+        check_gaps(roles, draft)
+    else:
+        named_codes(roles)
+    if not roles.having(Role.FREQUENCY):
+        _propose_item_ids(roles)
+        _check_ids_differ(roles, draft)
+
+
+def _propose_item_ids(roles: Roles) -> None:
+    if not roles.having(Role.ITEM) and (ids := id_column(roles.free())):
+        roles.give(Role.ITEM, [ids])
+
+
+def _check_ids_differ(roles: Roles, draft: Draft) -> None:
+    """Rows that were pasted twice would pass for more items."""
+    ids = (
+        roles.having(Role.ITEM)
+        or [
+            column
+            for column in roles.free()
+            if words.names_items(column.heading) and column.distinct >= arithmetic.FEWEST_ROWS
+        ][:1]
+    )
+    if not ids or draft.setup.repeats or any(column.is_unique for column in ids):
+        return
+    rows = np.flatnonzero(ids[0].filled)
+    keys = np.zeros(len(rows), dtype=np.int64)
+    for column in (*roles.having(Role.GROUP), *ids):
+        keys = np.unique(keys * len(column.values) + column.index[rows], return_inverse=True)[1]
+    first, second = (rows[each] for each in repeating(keys))
+    if not first.size:
+        return
+    cause = (
+        f"The id {quoted(ids[0][first[0]])} is in {ids[0].place(first[0])} and again in "
+        f"{ids[0].place(second[0])}. Rows that repeat an id: {first.size:,}."
+    )
+    are_copies = all((c.index[first] == c.index[second]).all() for c in roles.frame.columns)
+    if are_copies and not draft.setup.is_confirmed:
+        roles.take_back(Role.ITEM)
+        roles.give(Role.ITEM, ids)
+        draft.setup = replace(draft.setup, repeats=Repeats.FIRST)
+        draft.doubt(Topic.REPEATS, cause, ids)
+    else:
+        draft.doubt(Topic.CONFIRMATION, cause, ids)

@@ -1,0 +1,135 @@
+"""The Setup: a whole analysis as plain data. What is None or empty is left to be proposed."""
+
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+from kappa_xl.core.intervals import DEFAULT_LEVEL
+from kappa_xl.core.weights import WeightsLike
+
+
+class Layout(StrEnum):
+    TABLE = "count table"
+    LIST = "list"
+    COUNTS = "counts by category"
+    RATERS_IN_ROWS = "raters in rows"
+
+
+class Role(StrEnum):
+    RATINGS = "ratings"
+    REFERENCE = "reference"
+    ITEM = "item id"
+    RATER = "rater name"
+    GROUP = "group"
+    FREQUENCY = "frequency"
+    CATEGORY = "count of a category"
+    NOT_USED = "not used"
+
+
+class DecimalMark(StrEnum):
+    POINT = "point"
+    COMMA = "comma"
+
+
+class Repeats(StrEnum):
+    """Which row counts where a rater rated an item twice."""
+
+    FIRST = "first"
+    LAST = "last"
+
+
+class Join(StrEnum):
+    IDS = "ids"
+    ROWS = "rows"
+
+
+@dataclass(frozen=True)
+class ColumnRole:
+    """`name` is a heading, a letter, or a run such as B:H. A whole Setup has single letters."""
+
+    name: str
+    role: Role
+    # Of ratings: what was rated. The columns of one code are compared with each other.
+    code: str = ""
+    # A whole Setup also keeps the heading that the column had.
+    heading: str = ""
+
+
+@dataclass(frozen=True)
+class Source:
+    """One text file or sheet. Where there are several, each holds one rater's ratings."""
+
+    file: str
+    sheet: str | None = None
+    cells: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: DecimalMark | None = None
+    # An empty tuple says that there are none. The rows above them are left out.
+    heading_rows: tuple[int, ...] | None = None
+    skipped_rows: tuple[int, ...] | None = None
+    # Raters keep the order in which they stand here, so the candidate comes first.
+    columns: tuple[ColumnRole, ...] = ()
+
+    def having(self, *roles: Role) -> list[ColumnRole]:
+        return [column for column in self.columns if column.role in roles]
+
+
+@dataclass(frozen=True)
+class Labels:
+    """What the labels of a code count as."""
+
+    # All the categories, in order. By default they are those that occur.
+    categories: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+    # Each label that is read as another, with that one.
+    same: tuple[tuple[str, str], ...] = ()
+    # What separates several codes in a cell, to analyse each code apart or to compare the sets.
+    split: str | None = None
+    sets: str | None = None
+
+
+@dataclass(frozen=True)
+class Analysis:
+    weights: WeightsLike = "none"
+    level: float = DEFAULT_LEVEL
+    method: str = "auto"
+    metric: str | None = None
+    icc_form: str | None = None
+    minimum: float | None = None
+    positive: str | None = None
+    # Whether the second of two raters is a reference standard.
+    has_reference: bool = False
+    prevalence: float | None = None
+
+    @property
+    def uses_numbers(self) -> bool:
+        """Whether the labels' values count, and not only which of them are the same."""
+        return bool(self.icc_form) or self.metric in ("ordinal", "interval", "ratio")
+
+
+@dataclass(frozen=True)
+class Setup:
+    sources: tuple[Source, ...] = ()
+    # In place of a source, counts such as "20 5; 10 15".
+    typed_counts: str | None = None
+    layout: Layout | None = None
+    # Only the rows with such a label in such a column are used. One column may have several.
+    where: tuple[tuple[str, str], ...] = ()
+    repeats: Repeats | None = None
+    join: Join | None = None
+    only_complete_items: bool = False
+    labels: Labels = Labels()
+    # For a code that does not follow `labels`.
+    labels_by_code: dict[str, Labels] = field(default_factory=dict)
+    analysis: Analysis = Analysis()
+    # The user has said that the rows and the labels are ratings as they stand.
+    is_confirmed: bool = False
+
+    def has(self, *roles: Role) -> bool:
+        return any(source.having(*roles) for source in self.sources)
+
+    def labels_of(self, code: str) -> Labels:
+        return self.labels_by_code.get(code, self.labels)
+
+    def with_source(self, source: Source) -> "Setup":
+        return replace(self, sources=(source,))
