@@ -35,7 +35,7 @@ class Scale:
     def size(self) -> int:
         return len(self.labels)
 
-    @property
+    @cached_property
     def ranked(self) -> bool:
         """The order is known, though perhaps not every step of the scale."""
         return self.declared or bool(np.isfinite(self.values).all() and (self._steps > 0).all())
@@ -43,11 +43,12 @@ class Scale:
     @property
     def ordered(self) -> bool:
         """Positions stand for equal steps: the scale was declared, or is evenly spaced numbers."""
-        return self.declared or (
-            self.ranked and bool(np.allclose(self._steps, self._steps[:1], rtol=1e-9, atol=0))
-        )
+        if self.declared or not self.ranked:
+            return self.declared
+        first = self._steps[:1]
+        return bool((abs(self._steps - first) <= 1e-9 * first).all())
 
-    @property
+    @cached_property
     def _steps(self) -> Floats:
         return np.diff(self.values / 2)  # halved, so that no difference overflows
 

@@ -70,7 +70,7 @@ class Column:
     @cached_property
     def keys(self) -> dict[int, str]:
         """The label of each value that is in use, by the value's position."""
-        return {at: label_key(self.values[at]) for at in np.flatnonzero(self.uses).tolist()}
+        return {at: label_key(self.values[at]) for at in self.uses.nonzero()[0].tolist()}
 
     def key(self, row: int) -> str:
         return label_key(self[row])
@@ -99,7 +99,8 @@ class Column:
 
     @cached_property
     def is_unique(self) -> bool:
-        return self.distinct == int(np.count_nonzero(self.filled))
+        filled = int(np.count_nonzero(self.filled))
+        return filled <= len(self.values) and self.distinct == filled
 
     def is_alone(self, row: int) -> bool:
         return bool(self.uses[self.index[row]] == 1)
@@ -186,7 +187,7 @@ class Column:
     @cached_property
     def filled(self) -> NDArray[np.bool_]:
         """Which rows are not blank."""
-        return np.ones(len(self), bool) if self.is_filled.all() else self.is_filled[self.index]
+        return self.is_filled.take(self.index)
 
     def place_of(self, position: int) -> str:
         """Where a value first occurs."""

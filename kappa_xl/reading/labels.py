@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 
@@ -24,6 +25,8 @@ _FULL_WIDTH = 0xFEE0
 # dotless i, whose capital is I.
 _LOOK_ALIKES = {0x2212: 0x2D, 0xA0: 0x20} | {code + _FULL_WIDTH: code for code in range(0x21, 0x7F)}
 _LOOK_ALIKES[0x131] = 0x69
+# A few labels are asked about again and again.
+_MOST_REMEMBERED = 1024
 _TRUTH = {"true": "1", "false": "0"}
 
 
@@ -44,7 +47,12 @@ def label_key(cell: object) -> str:
     """Equal for cells that name one category: 1, "1.0" and TRUE, or "Cost" and "cost "."""
     if type(cell) is float and 1e-4 < abs(cell) < 1e14:
         return f"{cell:.15g}"  # as below, but there may be many
-    text = trimmed(spelling(cell)).casefold()
+    return _key_of(spelling(cell))
+
+
+@lru_cache(maxsize=_MOST_REMEMBERED)
+def _key_of(spelled: str) -> str:
+    text = trimmed(spelled).casefold()
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).translate(_LOOK_ALIKES)
         text = text.replace("i\N{COMBINING DOT ABOVE}", "i")  # the folded form of İ
@@ -69,6 +77,7 @@ def codes_in(cell: object, mark: str) -> list[str]:
     return list(filter(trimmed, text.replace(wide, mark).split(mark)))
 
 
+@lru_cache(maxsize=_MOST_REMEMBERED)
 def label_value(key: str) -> float:
     """The label's value, or NaN if it is not a number."""
     number = number_in(key)

@@ -5,7 +5,6 @@ grounds. `categories`, `missing` or `layout` settles each refusal.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -16,8 +15,7 @@ from kappa_xl.core.options import choose, listed
 from kappa_xl.core.ratings import Ratings
 from kappa_xl.core.table import Codes
 from kappa_xl.reading import words
-from kappa_xl.reading.applying.counts import ratings_from_counts
-from kappa_xl.reading.cells import as_grid, as_vector, is_blank, read_word, which_filled
+from kappa_xl.reading.cells import as_grid, as_vector, flattened, is_blank, read_word, which_filled
 from kappa_xl.reading.checks import arithmetic
 from kappa_xl.reading.checks.counts import judge_numbered_categories, strays, total_of_a_run
 from kappa_xl.reading.checks.headings import Verdict, judge_first_row, repeated_headings
@@ -25,6 +23,7 @@ from kappa_xl.reading.checks.labels import label_doubts
 from kappa_xl.reading.checks.rows import odd_rows, rows_of_units, uncaptioned_summary
 from kappa_xl.reading.coding import Codebook, check_same_length, codebook, ratings_from_columns
 from kappa_xl.reading.columns import Column, Encoder, encode
+from kappa_xl.reading.counted import ratings_from_counts
 from kappa_xl.reading.labels import label_key
 
 LAYOUTS = ("ratings", "counts", "headings", "no-headings")
@@ -61,7 +60,7 @@ def read_pair(ratings_a: object, ratings_b: object, given: Arguments) -> Ratings
 def read_block(ratings: object, given: Arguments) -> RatingsRange:
     """Return the ratings in one range, which has a column for each rater."""
     grid = as_grid(ratings)
-    cells, width, encoder = list(chain.from_iterable(grid)), len(grid[0]), Encoder()
+    cells, width, encoder = flattened(grid), len(grid[0]), Encoder()
     try:
         index = encoder.index(cells).reshape(-1, width).T.copy()
     except TypeError as error:
@@ -98,7 +97,7 @@ def _refuse_false(cells: Sequence[object], column: Column, categories: object) -
 def _read(columns: list[Column], given: Arguments, layouts: Sequence[str]) -> RatingsRange:
     layout = read_word(given.layout, "layout")
     layout = layout and choose(layout, layouts, "layout")
-    missing = list(chain.from_iterable(as_grid(given.missing)))
+    missing = flattened(as_grid(given.missing))
     book = codebook(as_vector(given.categories, "categories"), missing)
     is_confirmed = bool(layout or book.declared)
     if not is_confirmed:

@@ -59,6 +59,18 @@ def test_every_exported_name_has_an_example_that_holds(name):
     assert (failed, attempted > 0) == (0, True)
 
 
+GRADES = [["id", "Ann", "Bo", "ward"]] + [
+    [n + 1, n % 4 + 1, 99 if n == 1 else n % 4 + 1, "East" if n % 3 else "West"] for n in range(24)
+]
+
+
+def test_the_proposal_is_shown_as_it_is_printed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    saved(tmp_path, GRADES, "grades.csv")
+    _, proposal = run_command("report", "grades.csv").stderr.split("\n\n", 1)
+    assert proposal.strip() in text_of("report")
+
+
 @pytest.mark.parametrize(
     "command", sorted(set(re.findall(r"kappa-xl (report [^`\n]+)", text_of("report", "README"))))
 )
@@ -75,6 +87,7 @@ def test_the_report_commands(command, tmp_path, monkeypatch):
     saved(tmp_path, "a,b,n\ny,y,20\ny,n,5\nn,y,10\nn,n,15\n", "tally.csv")
     saved(tmp_path, "yes,no\n" + "3,0\n1,2\n0,3\n" * 4, "votes.csv")
     saved(tmp_path, "a,b\n" + "cost;time,time;price\ntime,cost\ncost,cost\n" * 4, "themes.csv")
+    saved(tmp_path, GRADES, "grades.csv")
     book = Workbook()
     book.active.title = "Counts"
     for row in [["Pilot"], *([None, *row] for row in GRANTS)]:

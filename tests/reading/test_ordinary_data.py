@@ -19,7 +19,20 @@ SCALES = (
     ["A", "B", "C", "D"],
     ["Benign", "PIN1", "PIN2", "PIN3", "Malignant"],
     ["Neg", "Trace", "1+", "2+", "3+"],
-    [f"{virus} virus" for virus in "rhino adeno boca noro rota astro sapo entero polyoma".split()],
+    [
+        f"{virus} virus"
+        for virus in [
+            "rhino",
+            "adeno",
+            "boca",
+            "noro",
+            "rota",
+            "astro",
+            "sapo",
+            "entero",
+            "polyoma",
+        ]
+    ],
 )
 HEADINGS = ([f"Rater {n}" for n in range(1, 7)], ["Ash", "Birch", "Cedar", "Elm", "Fir", "Oak"])
 

@@ -238,7 +238,7 @@ def test_macros_that_cannot_be_read_may_hold_a_kappa():
 
 
 def test_a_cell_named_kappa_is_a_cell_and_makes_a_bare_call_doubtful():
-    cells = {"E5": "=[1]!KAPPA(B2:C3)", "E6": "=kappa*2", "E7": "=KAPPA(B2:C3)"}
+    cells = {"E5": "=[1]!KAPPA(B2:C3)", "E6": "=kappa*2", "E7": "=KAPPA({9,1;1,9})"}
     refreshed = refresh(book(cells, names={"kappa": "S!$E$5"}))
     assert stored_values(refreshed.content)["E6"] == approx(0.8)
     assert causes(refreshed).keys() == {"E7"}

@@ -155,3 +155,32 @@ def test_a_text_holds_nothing_back_that_does_not_reach_it():
     cells = {"E5": Formula("KAPPA(B2:C3)", 0.41), "E6": Formula('IF(E5>0.6,"PASS","FAIL")', "FAIL")}
     refreshed = refresh(book(cells | {"E7": Formula("MYMACRO(E6)", "FAIL")}))
     assert stored_values(refreshed.content)["E5"] == approx(0.4)
+
+
+def test_a_result_stays_with_a_text_that_calls_kappa_on_the_same_counts():
+    text = Formula(DATED.replace("E5", "KAPPA(B2:C3)"), "0.70 on 2024-03-05")
+    content = book({"E5": Formula("KAPPA(B2:C3)", 0.7), "E7": text})
+    refreshed = refresh(content)
+    assert refreshed.content == content
+    assert "because S!E7 cannot be refreshed" in causes(refreshed)["E5"]
+
+
+@pytest.mark.parametrize(
+    ("formula", "cause"),
+    [
+        ('SUMIF(H1:H4,"x",I1:I2)', "ranges of two sizes"),
+        ('AVERAGEIF(H1:H4,"x",I1:I2)', "ranges of two sizes"),
+        ('COUNTIF(H1:H9,"<>x")', "on empty cells"),
+        ('COUNTIFS(H1:H9,"",I1:I9,">0")', "on empty cells"),
+        ('"rest "&(1-0.8-0.2)', "programs spell differently"),
+    ],
+)
+def test_no_value_is_written_on_which_the_engine_and_a_spreadsheet_differ(formula, cause):
+    cells = {f"H{row}": "x" for row in range(1, 5)} | {f"I{row}": row for row in range(1, 10)}
+    refreshed = refresh(book(cells | {"E5": "=KAPPA(B2:C3)", "E6": f"=IF(E5>0,{formula},0)"}))
+    assert cause in causes(refreshed)["E6"]
+
+
+def test_a_typed_comma_says_nothing_of_the_decimal_mark():
+    text = Formula('"Raters 1,2: "&KAPPA(B2:C3)', "Raters 1,2: 1")
+    assert recomputed(book({"E5": text}))["E5"] == "Raters 1,2: 0.4"

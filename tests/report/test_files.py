@@ -204,6 +204,7 @@ REFUSED = {
         [["x", "who", "what"], *([f"p{n // 2}", n % 2, n % 3 % 2] for n in range(40))],
         "one rating of the item",
     ),
+    "a rater in two spellings": ([*LONG[:-1], ["p49", "B.", "no"]], "would count as two raters"),
     "a blank item": ([*LONG, ["", "A", "no"]], "blank in cell A102"),
     "counts with bare totals": ("20,5,25\n10,15,25\n30,20,50\n", "hold the sums"),
     "counts with unmatched headings": (",B y,B n\nA y,20,5\nA n,10,15\n", "do not match"),

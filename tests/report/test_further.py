@@ -8,7 +8,7 @@ from openpyxl import load_workbook
 from pytest import approx
 
 from tests.core.test_further_methods import cases
-from tests.report.support import analyses, accepted, command_in, estimate, refusal, saved
+from tests.report.support import accepted, analyses, command_in, estimate, refusal, saved
 from tests.support import ROOT, reference, run_command
 
 COMPETENCY = ROOT / "tests" / "inputs" / "comp.csv"

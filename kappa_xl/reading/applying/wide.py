@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from kappa_xl.core.errors import InputError
-from kappa_xl.reading.applying.counts import counts_in
 from kappa_xl.reading.applying.items import by_group, row_names
 from kappa_xl.reading.applying.relabelling import Relabelled, check_merges_occur, relabelled
 from kappa_xl.reading.applying.repeats import without_repeats
 from kappa_xl.reading.coding import ratings_from_columns
 from kappa_xl.reading.columns import Column
+from kappa_xl.reading.counted import counts_in
 from kappa_xl.reading.datasets import Coded, Dataset, Study
 from kappa_xl.reading.frame import Frame, names_of
 from kappa_xl.reading.setup import Role, Setup, Source

@@ -17,6 +17,8 @@ def rows_of_units(columns: Sequence[Column]) -> int:
     """Return how many first rows are text above columns of numbers, and so cannot be items."""
     if len(columns[0]) < 3 or not all(isinstance(c[0], str) or c[0] is None for c in columns):
         return 0
+    if any(c.uses[c.index[0]] > _MOST_ROWS_OF_UNITS and c.key(0) for c in columns):
+        return 0
     for count in range(min(_MOST_ROWS_OF_UNITS, len(columns[0]) - 2), 0, -1):
         filled = [c for c in columns if c.filled[:count].any()]
         cells = [(c, row) for c in filled for row in range(count) if c.filled[row]]

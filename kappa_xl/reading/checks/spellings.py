@@ -46,7 +46,8 @@ def spelling_doubts(ratings: Ratings, texts: list[str]) -> Iterator[LabelDoubt]:
     scale, totals = ratings.scale, ratings.totals_by_rater
     if texts:
         yield from _several_codes(list(map(spelling, scale.labels)))
-        yield from _respelled(texts)
+        if pairs := respellings(texts):
+            yield _two_spellings(pairs)
         yield from _cut_short(texts, scale, totals)
         yield from _genotypes(scale)
     yield from _equal_numbers(scale)
@@ -116,10 +117,10 @@ def _partners(
     return pairs if len({partner for _, partner in pairs}) == len(own) else []
 
 
-def _respelled(texts: list[str]) -> Iterator[LabelDoubt]:
+def respellings(texts: Iterable[str]) -> list[tuple[str, str]]:
+    """Return the pairs that differ only in accents, markup, hyphens, spaces or a last full stop."""
     bare = {t: _DRESSING.sub(r"\2", unicodedata.normalize("NFD", label_key(t))) for t in texts}
-    if pairs := _alike({text: _DASH.sub("-", form) for text, form in bare.items() if form}):
-        yield _two_spellings(pairs)
+    return _alike({text: _DASH.sub("-", form) for text, form in bare.items() if form})
 
 
 def _cut_short(texts: list[str], scale: Scale, totals: Codes) -> Iterator[LabelDoubt]:

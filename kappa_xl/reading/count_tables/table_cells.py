@@ -57,6 +57,8 @@ def filled_lines(grid: Grid) -> tuple[list[int], list[int]]:
 
 def find_layout(grid: Grid, rows: list[int], columns: list[int]) -> Layout:
     """Where a selection with these filled rows and columns has its headings and its counts."""
+    if all(type(grid[row][columns[0]]) is float for row in rows):  # the commonest selection
+        return _without_headings(grid, rows, columns)
     for position, row in enumerate(rows):
         corner = grid[row][columns[0]]
         if isinstance(corner, str) and _is_known_corner(label_key(corner)):
@@ -140,6 +142,8 @@ def check_bare_counts(grid: Grid, layout: Layout) -> None:
         )
     if len(layout.rows) < 3:
         return
+    if all(type(cell) is float for cell in grid[top]) and grid[top][left + 1] != 1:
+        return  # none of the following can hold
     across = [label_key(grid[top][column]) for column in layout.columns]
     down = [label_key(grid[row][left]) for row in layout.rows]
     if not across[-1] and across[:-1] == down[1:] and len(set(down[1:])) == len(down) - 1:

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Sequence
-
-import numpy as np
+from operator import sub
 
 from kappa_xl.core.errors import InputError
 from kappa_xl.core.options import quoted
@@ -26,7 +25,7 @@ def without_totals(counts: Integers, down: Headings, across: Headings) -> Intege
         row = row or (down is None and holds_sums(counts))
         column = column or (across is None and holds_sums(counts.T))
     if not row and not column and min(rows, columns) > 2:
-        if down and across and counts[-1, -1] >= _FEWEST_COUNTED and _misses(counts) == 0:
+        if down and across and counts[-1, -1] >= _FEWEST_COUNTED and _last_misses(counts) == 0:
             return counts[:-1, :-1]
         _refuse_sums(counts)
     return counts[: rows - row, : columns - column]
@@ -59,36 +58,46 @@ def _last_is_total(counts: Integers, headings: Headings, other_side: Headings, l
 def _refuse_sums(counts: Integers) -> None:
     """They may be last, or where the counts are largest, or stand before percentages."""
     rows, columns = counts.shape
-    top, left = counts.sum(axis=1).argmax(), counts.sum(axis=0).argmax()
-    arrangements = [(rows, columns, counts)]
-    if (top + 1, left + 1) != counts.shape:
-        arrangements += [(top + 1, left + 1, np.roll(counts, (-1 - top, -1 - left), axis=(0, 1)))]
+    down, across = counts.sum(axis=1), counts.sum(axis=0)
+    places = dict.fromkeys([(rows - 1, columns - 1), (int(down.argmax()), int(across.argmax()))])
+    found = [(place, _misses(counts, down, across, *place)) for place in places]
     if min(rows, columns) > 3:
-        arrangements += [(rows - 1, columns - 1, counts[:-1, :-1])]
-    for row, column, arranged in arrangements:
-        if (misses := _misses(arranged)) is not None:
+        inner = counts[:-1, :-1], (down - counts[:, -1])[:-1], (across - counts[-1])[:-1]
+        found.append(((rows - 2, columns - 2), _misses(*inner, rows - 2, columns - 2)))
+    for (row, column), misses in found:
+        if misses is not None:
             raise InputError(
-                f"Row {row} and column {column} of the counts {'nearly ' * bool(misses)}hold the "
-                "sums of the others; if they are totals, check the counts and leave them out, or "
-                f"else add headings with {quoted('kappa table:')} in the corner."
+                f"Row {row + 1} and column {column + 1} of the counts {'nearly ' * bool(misses)}"
+                "hold the sums of the others; if they are totals, check the counts and leave them "
+                f"out, or else add headings with {quoted('kappa table:')} in the corner."
             )
 
 
-def _misses(counts: Integers) -> int | None:
-    """How many of the last row's and column's sums are wrong, or None if they are no sums.
+def _last_misses(counts: Integers) -> int | None:
+    rows, columns = counts.shape
+    return _misses(counts, counts.sum(axis=1), counts.sum(axis=0), rows - 1, columns - 1)
 
-    One mistyped count spoils two of them. An item in the wrong cell spoils four, but not by much.
+
+def _misses(
+    counts: Integers, down: Integers, across: Integers, row: int, column: int
+) -> int | None:
+    """Return how many of a row's and a column's sums are wrong, or None if they are no sums.
+
+    `down` and `across` are the totals of all rows and columns. One mistyped count spoils two sums.
+    An item in the wrong cell spoils four, but not by much.
     """
-    width = counts.shape[1]
-    sums = np.concatenate([counts[:-1].sum(axis=0), counts[:, :-1].sum(axis=1)])
-    stated = np.concatenate([counts[-1], counts[:, -1]])
-    if counts[-1, -1] == 0:  # no grand total, but the margins must still agree
-        stated[[width - 1, -1]] = sums[[-1, width - 1]]
-    holds, total = sums == stated, max(stated[-1], sums[-1])
-    misses, is_large = int(np.count_nonzero(~holds)), total >= _FEWEST_COUNTED
-    hits, misfit = np.count_nonzero(holds & (sums > 0)), abs(sums - stated).sum()
+    width = len(across)
+    stated = counts[row].tolist() + counts[:, column].tolist()
+    sums = list(map(sub, across.tolist() + down.tolist(), stated))
+    if stated[column] == 0:  # no grand total, but the margins must still agree
+        stated[column], stated[width + row] = sums[width + row], sums[column]
+    held = [each if each == said else 0 for each, said in zip(sums, stated, strict=True)]
+    misfits = list(map(abs, map(sub, sums, stated)))
+    misses, hits = len(misfits) - misfits.count(0), len(held) - held.count(0)
+    total = max(stated[width + row], sums[width + row])
+    is_large = total >= _FEWEST_COUNTED
     is_exact_enough = hits > 3 and misses <= 2 * is_large
-    is_near = is_large and misfit <= total * (0.6 if hits > 1 else 0.2)
-    sure = (holds & (sums >= _FEWEST_COUNTED)).tolist()
+    is_near = is_large and sum(misfits) <= total * (0.6 if hits > 1 else 0.2)
+    sure = [each >= _FEWEST_COUNTED for each in held]
     is_one_side = min(sure[:width].count(False), sure[width:].count(False)) <= 1
     return misses if is_exact_enough or is_near or is_one_side else None

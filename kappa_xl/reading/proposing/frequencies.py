@@ -7,9 +7,9 @@ import numpy as np
 from kappa_xl.core.errors import InputError
 from kappa_xl.core.options import quoted
 from kappa_xl.reading import words
-from kappa_xl.reading.applying.counts import counts_in
 from kappa_xl.reading.checks.arithmetic import holds_frequencies
 from kappa_xl.reading.columns import Column, rows_differ
+from kappa_xl.reading.counted import counts_in
 from kappa_xl.reading.doubts import Topic
 from kappa_xl.reading.proposing.draft import Draft, Roles
 from kappa_xl.reading.setup import Role

@@ -5,9 +5,10 @@ from dataclasses import replace
 from itertools import permutations
 
 from kappa_xl.core.errors import InputError
-from kappa_xl.core.options import quoted
+from kappa_xl.core.options import listed, quoted
 from kappa_xl.reading import words
 from kappa_xl.reading.checks.arithmetic import FEWEST_ROWS
+from kappa_xl.reading.checks.spellings import respellings
 from kappa_xl.reading.columns import Column, repeating, rows_differ
 from kappa_xl.reading.doubts import Topic
 from kappa_xl.reading.frame import names_of
@@ -53,6 +54,9 @@ def propose_long_rows(roles: Roles, draft: Draft) -> bool:
         for name in (key for key in raters[0].tally if words.is_just(key, words.VERDICT)):
             cause = f"{quoted(name)} in {names_of(raters)} may be a verdict and no rater."
             draft.doubt(Topic.COLUMNS, cause, raters)
+    for pair in respellings(raters[0].tally)[:1]:
+        cause = f"{listed(pair)} in {names_of(raters)} would count as two raters."
+        draft.doubt(Topic.CONFIRMATION, cause, raters)
     return True
 
 

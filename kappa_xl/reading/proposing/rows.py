@@ -114,11 +114,11 @@ def _likeliest_headings(sheet: Sheet, draft: Draft) -> tuple[int, Verdict]:
         return best
     if draft.setup.layout is Layout.COUNTS:
         return first, judge_numbered_categories([c.between(first, len(c)) for c in sheet.columns])
-    for position in np.flatnonzero(np.diff(sheet.rows[:_TOP_ROWS]) > 1) + 1:
+    for position in (np.flatnonzero(np.diff(sheet.rows[:_TOP_ROWS]) > 1) + 1).tolist():
         if position > first and judged(position) is Verdict.NAMED_HEADINGS:
             last = sheet.columns[-1]
             are_titles = all(last.is_alone(at) for at in range(position) if last.filled[at])
-            return int(position), Verdict.HEADINGS if are_titles else Verdict.PERHAPS_HEADINGS
+            return position, Verdict.HEADINGS if are_titles else Verdict.PERHAPS_HEADINGS
     return first, _judge_numbered_columns(sheet, first) or best[1]
 
 

@@ -17,6 +17,7 @@ from kappa_xl.recompute.formulas import functions
 from kappa_xl.recompute.formulas.syntax import Call, Constant, Expression, Reference, calls, sole
 
 _CRITERION = re.compile(r"(<>|<=|>=|<|>|=|)(.*)", re.DOTALL)
+_MATCHES_BLANK = re.compile(r"=?|<>.+", re.DOTALL)
 _ERROR_NAME = re.compile(r"\s*#\D")
 _NUMBER_OR_ISO_DATE = re.compile(r" *(-?[0-9]*\.?[0-9]+(E[+-]?[0-9]+)?%?|\d{4}-\d\d-\d\d) *", re.I)
 _TYPED_FRACTION = re.compile(r"[<>]=? *-?[0-9]*\.[0-9]+ *")
@@ -54,6 +55,8 @@ def differences_in_criteria(expression: Expression, operands: Operands) -> Itera
 def _of_call(call: Call, operands: Operands) -> Iterator[str]:
     name, arguments = call.name, call.arguments
     yield from _of_criteria(call, operands, is_new=True)
+    if name in functions.SUM_BESIDE and arguments[2:] and not _fits_beside(call, operands):
+        yield f"gives {name} ranges of two sizes, which the formula engine does not stretch"
     if name in functions.SKIP_TRUTH:
         numbers = [_without_filler(arguments[at]) for at in functions.summed_positions(call)]
         if any(operands.traits(each) & Trait.TRUTH for each in numbers):
@@ -73,6 +76,15 @@ def _of_call(call: Call, operands: Operands) -> Iterator[str]:
             yield from _of_pattern(pattern, arguments[1], operands, around="*")
     for unusual in unusual_arguments(call, operands):
         yield f"gives {name} {unusual}, on which programs differ"
+
+
+def _fits_beside(call: Call, operands: Operands) -> bool:
+    """Whether the range to sum is one cell, or has as many rows and columns as the tested one."""
+    tested, summed = (
+        [operands.number((Call(side, (call.arguments[at],)),)) for side in ("ROWS", "COLUMNS")]
+        for at in (0, 2)
+    )
+    return summed in (tested, [1, 1])
 
 
 def _without_filler(argument: Expression) -> Expression:
@@ -133,12 +145,16 @@ def _shown(entry: Entry) -> str:
 
 
 def _of_criteria(call: Call, operands: Operands, *, is_new: bool) -> Iterator[str]:
-    for tested, criteria in functions.criteria_positions(call):
+    for order, (tested, criteria) in enumerate(functions.criteria_positions(call)):
         is_typed = isinstance(sole(call.arguments[criteria]), Constant | Reference)
         for criterion in operands.contents(call.arguments[criteria]).distinct():
             if is_typed and is_new and _TYPED_FRACTION.fullmatch(str(criterion)):
                 yield REGIONAL
             yield from _of_criterion(criterion, call.arguments[tested], operands)
+            # Calc looks no further down the first range than its last filled cell.
+            is_open = is_new and not order and _MATCHES_BLANK.fullmatch(str(criterion))
+            if is_open and operands.traits(call.arguments[tested]) & Trait.BLANK:
+                yield f'tries "{criterion}" on empty cells, which programs count differently'
 
 
 def _of_criterion(criterion: Entry, tested: Expression, operands: Operands) -> Iterator[str]:

@@ -3,6 +3,7 @@
 A sheet may have thousands of copies of one. They need no checks but a look at their precedents.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from kappa_xl.recompute.evaluation.domains import has_only_usual_constants
@@ -60,12 +61,27 @@ def _is_plain_call(call: Call) -> bool:
         is_table = len(arguments) > 1 and isinstance(sole(arguments[1]), Reference)
         return is_table and functions.is_exact_lookup(call) and _is_label(arguments[0])
     if call.name in functions.WITH_CRITERIA:
+        if call.name in functions.SUM_BESIDE and not _are_alike(arguments[::2]):
+            return False
         criteria = [arguments[at] for _, at in functions.criteria_positions(call)]
         return all(map(_is_given, arguments)) and all(map(_is_label, criteria))
     may_have_truth = not all(_is_given(each) or _is_one_number(each) for each in arguments)
     if call.name in functions.SKIP_TRUTH and may_have_truth:
         return False
     return call.name in functions.AGREE_ON_ERRORS and has_only_usual_constants(call)
+
+
+def _are_alike(parts: Sequence[Expression]) -> bool:
+    """Whether they are ranges of one size, and stay so in every copy."""
+    ranges = [node for node in map(sole, parts) if isinstance(node, Reference)]
+    shapes = {(each.area.height, each.area.width, _growth(each)) for each in ranges}
+    return len(ranges) == len(parts) and len(shapes) == 1
+
+
+def _growth(reference: Reference) -> tuple[int, int]:
+    """Return the rows and columns that a range gains in a copy one step down and to the right."""
+    top, left, bottom, right = reference.moves or (False,) * 4
+    return bottom - top, right - left
 
 
 def _is_given(part: Expression) -> bool:

@@ -22,6 +22,7 @@ REGIONS = {"de_DE": ",.", "fr_FR": ", ", "ja_JP": ".,"}
 REGIONAL = "turns text into a number or a date, or the reverse, so it depends on Excel's region"
 
 _MARK = re.compile(r"(?<=\d)[.,'\s](?=\d)")
+_MARKED_NUMBER = re.compile(r"\d+(?:[.,'\s]\d+)+")
 _LITERAL_IN_FORMAT = re.compile(r'"[^"]*"|\\.')
 _DECIMALS_FORMAT = re.compile(r"(#,##)?0\.0+ ?%?")
 
@@ -52,11 +53,20 @@ def spelled_like(stored: Value, spellings: Sequence[Value]) -> Value:
     """Of texts such as "k = 0.4" and "k = 0,4", the one with the marks that the workbook has."""
     if _unmarked(stored) == _unmarked(spellings[0]):
         return stored
-    return next((each for each in spellings if _marks(each) == _marks(stored)), spellings[0])
+    # What every region spells alike, such as a typed "1,2", tells nothing.
+    typed = set.intersection(*map(_marked_numbers, spellings))
+    fitting = (each for each in spellings if _marks(each, typed) == _marks(stored, typed))
+    return next(fitting, spellings[0])
 
 
-def _marks(value: Value) -> list[str]:
-    return list(dict.fromkeys(_MARK.findall(value))) if isinstance(value, str) else []
+def _marked_numbers(value: Value) -> set[str]:
+    return set(_MARKED_NUMBER.findall(value)) if isinstance(value, str) else set()
+
+
+def _marks(value: Value, typed: set[str]) -> list[str]:
+    numbers = _MARKED_NUMBER.findall(value) if isinstance(value, str) else []
+    marks = (_MARK.findall(number) for number in numbers if number not in typed)
+    return list(dict.fromkeys(chain(*marks)))
 
 
 def _unmarked(value: Value) -> object:

@@ -37,6 +37,7 @@ from kappa_xl.recompute.formulas.syntax import (
 )
 from kappa_xl.xlsx.cells import CLASSIC_ERRORS, LAST_ROW, Address, Area, ErrorValue, Grid, Value
 
+_EXTREME = re.compile(r"\dE[+-]\d+|\d{16,}")
 _MAY_BE_A_NUMBER = Trait.CONVERTIBLE | Trait.WORD_AND_DIGIT
 
 
@@ -69,6 +70,7 @@ class Vouching:
                 raise UnvouchedError(REGIONAL)
         self._check_for_engine_errors(expression, at, grid, _is_large(areas))
         self._operands.turn_to(expression, at)
+        self._check_spelled_numbers(expression, grid or [])
         if next(differences(expression, self._operands), None):
             taken = self._without_idle_branches(expression, at)
             if reason := next(differences(taken, self._operands), None):
@@ -93,6 +95,13 @@ class Vouching:
         for area in areas if self.spellings else ():
             cells = area.cells() if area.size < len(self.spellings) else self.spellings
             yield from (c for c in cells if c in self.spellings and area.overlaps(c.area))
+
+    def _check_spelled_numbers(self, expression: Expression, grid: Grid) -> None:
+        """Programs spell a tiny or a huge number in their own ways, and round 1-0.8-0.2 apart."""
+        texts = (value for value in chain(*grid) if isinstance(value, str))
+        for number in {number for text in texts for number in _EXTREME.findall(text)}:
+            if not any(number in text for text in self._operands.inputs(expression).texts()):
+                raise UnvouchedError(f"puts {number} in a text, which programs spell differently")
 
     def _without_idle_branches(self, expression: Expression, at: Address) -> Expression:
         """Return the expression with 0 for each branch that an IF does not take."""

@@ -32,8 +32,18 @@ def withheld_changes(
     sources = CellMap((reach[cell], cell) for cell in unsettled)
     readers = _readers(calculation)
     forced: dict[Address, Address] = {}
-    for start in filter(unsettled.__contains__, stuck):
-        stack = [start]
+    changed_results = Dependents(
+        (area, cell)
+        for cell in changed
+        if cell in graph.kappa_cells
+        for area in calculation.precedents[cell]
+    )
+    for start in stuck:
+        stack = [start] if start in unsettled else []
+        if start in graph.kappa_cells:
+            # The counts may have been typed over, so that it is as stale as the others on them.
+            areas = (area for area in calculation.precedents[start] if not area.is_cell)
+            stack += (cell for area in areas for cell in changed_results.take(area))
         while stack:
             cell = stack.pop()
             if cell in forced:

@@ -162,6 +162,7 @@ def test_an_edited_result_changes_a_templates_verdict(calc):
 def from_excel(cells, **options):
     names = {"grid": "S!$B$2:$C$3"} | options.pop("names", {})
     table = books.table("Counts", "A1:C3", ["Rater", "Yes", "No"])
+    options["settings"] = books.SAVED_AS_CALCULATED
     return books.book(cells | {"A1": "Rater"}, names=names, tables=[table], **options)
 
 
