@@ -79,7 +79,7 @@ def _accuracy(data: Data) -> Accuracy:
     if data.table.size != 2:
         raise InputError(
             f"--positive needs two categories, and here are {listed(data.labels)}; merge labels "
-            "with --same, or declare the two with --categories."
+            "with --same, or declare the two with --categories. In a table, add up their counts."
         )
     first = _positive_is_first(data.table, data.settings.positive)
     return diagnostic_accuracy(

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import accumulate
 
 import numpy as np
@@ -31,6 +32,9 @@ class Frame:
     heading_row: int = 0
     # The rows that were left out on purpose, and so are no gaps in the list.
     left_out: tuple[int, ...] = ()
+    # The rows that a filter took out, and those with nothing in them.
+    filtered: tuple[int, ...] = ()
+    empty: tuple[int, ...] = ()
 
     def find(self, names: Sequence[str]) -> list[Column]:
         """Return the columns with these headings, or else letters. B:H is a run of them."""
@@ -95,6 +99,21 @@ class Frame:
         columns = [column.take(positions) for column in self.columns]
         return replace(self, columns=columns, rows=self.rows[positions])
 
+    def with_empty_rows(self) -> "Frame":
+        rows = np.append(self.rows, self.empty)
+        order = np.argsort(rows)
+        columns = []
+        for column in self.columns:
+            index = np.append(column.index, [len(column.values)] * len(self.empty))[order]
+            place = partial(_place, column.letter, rows[order])
+            longer = Column.of(column.title, [*column.values, None], index, place)
+            columns.append(replace(longer, heading=column.heading, letter=column.letter))
+        return replace(self, columns=columns, rows=rows[order], empty=())
+
+
+def _place(letter: str, rows: Codes, position: int) -> str:
+    return f"cell {letter}{rows[position]}"
+
 
 def frame_of(sheet: Sheet, source: Source, where: Sequence[tuple[str, str]] = ()) -> Frame:
     """Return the list as a source with known heading rows describes it."""
@@ -119,7 +138,9 @@ def frame_of(sheet: Sheet, source: Source, where: Sequence[tuple[str, str]] = ()
     notes = [f"The headings are in {in_words(heading_rows)}." if top else "There are no headings."]
     if left_out:
         notes.append(f"Left out: {in_words(left_out)}.")
-    frame = Frame(columns, body.rows, notes, top, skipped)
+    empty = np.delete(sheet.rows, filled)
+    empty = empty[(empty > top) & ~np.isin(empty, skipped)]
+    frame = Frame(columns, body.rows, notes, top, skipped, empty=tuple(empty.tolist()))
     return _filtered(frame, where) if where else frame
 
 
@@ -164,7 +185,7 @@ def _filtered(frame: Frame, where: Sequence[tuple[str, str]]) -> Frame:
     dropped = frame.rows[~is_kept].tolist()
     note = f"Only rows where {' and '.join(conditions)} are used. Others: {len(dropped):,}."
     kept = frame.take(np.flatnonzero(is_kept))
-    return replace(kept, notes=[*frame.notes, note], left_out=(*frame.left_out, *dropped))
+    return replace(kept, notes=[*frame.notes, note], filtered=tuple(dropped))
 
 
 def letters_of(columns: Iterable[Column]) -> tuple[str, ...]:

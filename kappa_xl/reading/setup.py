@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from kappa_xl.core.intervals import DEFAULT_LEVEL
 from kappa_xl.core.weights import WeightsLike
+from kappa_xl.reading.labels import BLANK, label_key
 
 
 class Layout(StrEnum):
@@ -86,6 +87,12 @@ class Labels:
     # What separates several codes in a cell, to analyse each code apart or to compare the sets.
     split: str | None = None
     sets: str | None = None
+
+    @property
+    def count_blanks(self) -> bool:
+        """Whether an empty cell is a rating."""
+        named = (*self.categories, *(label for label, _ in self.same))
+        return BLANK in map(label_key, named)
 
 
 @dataclass(frozen=True)

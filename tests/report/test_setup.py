@@ -201,3 +201,55 @@ def test_the_workbook_is_as_private_as_its_source_and_written_before_a_pipe_clos
     subprocess.run(command, stdout=writing, stderr=subprocess.DEVNULL, check=False)
     os.close(writing)
     assert stat.S_IMODE((tmp_path / "out.xlsx").stat().st_mode) == 0o600
+
+
+def test_a_filter_shifts_no_row_of_files_that_are_joined_by_row(tmp_path):
+    pairs = [("no", "yes"), *PAIRS, ("no", "yes"), ("yes", "no")]
+    paths = []
+    for at, excluded in enumerate([(0, 52), (51, 52)]):
+        rows = [[pair[at], "n" if row in excluded else "y"] for row, pair in enumerate(pairs)]
+        paths.append(saved(tmp_path, [["verdict", "ok"], *rows], f"{at}.csv"))
+    [found] = analyses(*paths, "--join=rows", "--label=verdict", "--where=ok=y")
+    assert (estimate(found), found["n"], found["n_dropped"]) == (0.4, 50, 2)
+
+
+TICKS = [["1" if label == "yes" else "" for label in pair] for pair in PAIRS]
+
+
+def test_items_that_nobody_ticked_count_in_every_layout(tmp_path):
+    path = saved(tmp_path, [["Ann", "Bo"], *TICKS])
+    assert "empty rows would count as items" in refusal(path, "--same=(blank)=0")
+    for options in ([], ["--same=(blank)=0"]):
+        [found] = accepted(path, *options)
+        assert (estimate(found), found["n"]) == (0.4, 50)
+    turned = zip(["rater", "Ann", "Bo"], *([f"S{n}", *r] for n, r in enumerate(TICKS)), strict=True)
+    path = saved(tmp_path, list(turned))
+    assert figure(path, "--layout=raters-in-rows", "--same=(blank)=0") == (0.4, 50)
+    paths = [
+        saved(tmp_path, [["tick"], *([row[at]] for row in TICKS[::-1])], f"{at}.csv")
+        for at in (0, 1)
+    ]
+    assert figure(*paths, "--join=rows", "--same=(blank)=0") == (0.4, 50)
+
+
+def test_what_is_known_of_raters_in_rows_is_no_item_unasked(tmp_path):
+    rows = [list(line) for line in zip(*WIDE, strict=True)]
+    remarks = [[*row, more] for row, more in zip(rows, ["Remarks", "no", "no"], strict=True)]
+    [found] = accepted(saved(tmp_path, remarks), "--layout=raters-in-rows")
+    assert (estimate(found), found["n"]) == (0.4, 50)
+    twice = saved(tmp_path, [["rater", *rows[0][1:]], *rows[1:], rows[1]])
+    assert "has two rows" in refusal(twice, "--layout=raters-in-rows")
+
+
+def test_a_label_is_named_with_the_decimal_comma_that_the_file_has(tmp_path):
+    rows = [[n, *("0,5" if label == "yes" else "1" for label in pair)] for n, *pair in WIDE[1:]]
+    path = saved(tmp_path, as_text([WIDE[0], *rows, [51, "1,5", "1"]], ";"))
+    assert figure(path, '--missing="1,5"') == (0.4, 50)
+    assert figure(path, '--missing="1,5"', '--categories="0,5",1') == (0.4, 50)
+    assert figure(path, "--where=Rater 1=0,5", "--where=Rater 1=1", "--raters=B,C") == (0.4, 50)
+
+
+def test_against_a_reference_complete_items_are_those_of_all_the_raters(tmp_path):
+    rows = [["Key", "Ann", "Bo"], *([a, b, a] for a, b in PAIRS), *[["yes", "no", ""]] * 9]
+    found = analyses(saved(tmp_path, rows), "--reference=Key", "--complete")
+    assert [(estimate(each), each["n"]) for each in found] == [(0.4, 50), (1, 50)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -55,6 +56,9 @@ def read(frames: Sequence[Frame], setup: Setup) -> Study:
         return [_aligned(column, rater, items, len(item_names)) for column, rater, items in parts]
 
     def ready(code: str, columns: Sequence[Column]) -> Iterator[Relabelled]:
+        if setup.join is Join.ROWS and not setup.where:
+            yield from relabelled(aligned(columns), setup.labels_of(code))
+            return
         # Before they are aligned, so that an item which a rater lacks is not read as a blank.
         for part in relabelled(columns, setup.labels_of(code)):
             yield part._replace(columns=aligned(part.columns))
@@ -115,16 +119,20 @@ def _by_id(
 
 
 def _by_row(frames: Sequence[Frame], raters: Sequence[str]) -> tuple[list[Codes], list[str]]:
-    """An empty row is an item that its rater left out."""
-    positions = []
-    for frame in frames:
-        left_out = np.array(sorted(row for row in frame.left_out if row > frame.heading_row))
-        positions.append(frame.rows - frame.heading_row - 1 - left_out.searchsorted(frame.rows))
-    lengths = [int(rows[-1]) + 1 for rows in positions]
+    """An empty row is an item that its rater left out. A filter shifts no row."""
+    positions = [_positions(frame, frame.rows) for frame in frames]
+    filtered = [_positions(frame, np.array(frame.filtered, dtype=np.intp)) for frame in frames]
+    lengths = [int(np.append(*each).max()) + 1 for each in zip(positions, filtered, strict=True)]
     if len(set(lengths)) > 1:
         sizes = ", ".join(f"{name} has {n:,}" for name, n in zip(raters, lengths, strict=True))
         raise InputError(f"To be joined by row, the numbers of rows must be equal, but {sizes}.")
-    return positions, [f"item {number + 1}" for number in range(lengths[0])]
+    items = np.setdiff1d(np.arange(lengths[0]), reduce(np.intersect1d, filtered))
+    return list(map(items.searchsorted, positions)), [f"item {at + 1}" for at in items.tolist()]
+
+
+def _positions(frame: Frame, rows: Codes) -> Codes:
+    left_out = np.array(sorted(row for row in frame.left_out if row > frame.heading_row))
+    return rows - frame.heading_row - 1 - left_out.searchsorted(rows)
 
 
 def _unmatched(raters: Sequence[str], positions: list[Codes], names: list[str]) -> Iterator[str]:

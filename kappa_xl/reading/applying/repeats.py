@@ -1,6 +1,7 @@
 """Rows that name the same item twice."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -39,7 +40,7 @@ def without_repeats(frame: Frame, key: Sequence[Column], repeats: Repeats) -> Fr
     kept = frame.take(np.setdiff1d(np.arange(len(frame.rows)), dropped, assume_unique=True))
     note = f"Where an item was rated twice, the {repeats} row counts. Left out: "
     note += f"{in_words(frame.rows[dropped].tolist())}."
-    return Frame(kept.columns, kept.rows, [*frame.notes, note], frame.heading_row, frame.left_out)
+    return replace(kept, notes=[*frame.notes, note])
 
 
 def first_repeat(keys: Codes) -> tuple[int, int] | None:

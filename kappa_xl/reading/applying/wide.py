@@ -14,7 +14,7 @@ from kappa_xl.reading.coding import ratings_from_columns
 from kappa_xl.reading.columns import Column
 from kappa_xl.reading.counted import counts_in
 from kappa_xl.reading.datasets import Coded, Dataset, Study
-from kappa_xl.reading.frame import Frame, names_of
+from kappa_xl.reading.frame import Frame, in_words, names_of
 from kappa_xl.reading.setup import Role, Setup, Source
 
 _MOST_NAMED = 6
@@ -25,6 +25,9 @@ _NAMELESS = re.compile(r"code \d+")
 def read(frame: Frame, setup: Setup) -> Study:
     [source] = setup.sources
     known_notes = len(frame.notes)
+    if empty := empty_items(frame, setup):
+        note = f"A blank is a rating, so the empty rows count as items: {in_words(empty)}."
+        frame = replace(frame.with_empty_rows(), notes=[*frame.notes, note])
     if setup.repeats:
         key = frame.having(source, Role.ITEM, Role.GROUP)
         if not source.having(Role.ITEM):
@@ -32,6 +35,8 @@ def read(frame: Frame, setup: Setup) -> Study:
         frame = without_repeats(frame, key, setup.repeats)
     for frequencies in frame.having(source, Role.FREQUENCY):
         frame = _expanded(frame, frequencies)
+    if setup.only_complete_items and source.having(Role.REFERENCE):
+        frame = _rated_by_all(frame, setup)
     codes = list(columns_by_code(frame, source).items())
     notes = [f"The raters are {names_of(columns)}." for _, columns in codes]
     for reference in frame.having(source, Role.REFERENCE):
@@ -41,6 +46,29 @@ def read(frame: Frame, setup: Setup) -> Study:
     parts = [(code, relabelled(columns, setup.labels_of(code))) for code, columns in codes]
     study = study_of(parts, setup, by, item_name)
     return replace(study, notes=[*frame.notes[known_notes:], *notes])
+
+
+def empty_items(frame: Frame, setup: Setup) -> tuple[int, ...]:
+    """Return the empty rows if they are items: a blank is a rating, and items have nothing else."""
+    [source] = setup.sources
+    rated = frame.having(source, Role.RATINGS, Role.REFERENCE)
+    has_more = any(column.filled.all() for column in frame.columns if column not in rated)
+    count_blanks = any(setup.labels_of(each.code).count_blanks for each in source.columns)
+    return frame.empty if count_blanks and not (has_more or setup.where) else ()
+
+
+def _rated_by_all(frame: Frame, setup: Setup) -> Frame:
+    """Each rater is judged alone, but on the same items as the others."""
+    [source] = setup.sources
+    is_complete = np.ones(len(frame.rows), dtype=bool)
+    for code, raters in columns_by_code(frame, source).items():
+        columns = [*raters, *frame.having(source, Role.REFERENCE)]
+        part = next(relabelled(columns, setup.labels_of(code)))
+        is_complete &= ratings_from_columns(part.columns, part.book).per_item == len(columns)
+    if not is_complete.any():
+        raise InputError("No item was rated by every rater.")
+    note = f"Items left out because not every rater rated them: {np.sum(~is_complete):,}."
+    return replace(frame.take(np.flatnonzero(is_complete)), notes=[*frame.notes, note])
 
 
 def columns_by_code(frame: Frame, source: Source) -> dict[str, list[Column]]:

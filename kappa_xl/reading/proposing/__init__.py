@@ -17,8 +17,12 @@ from kappa_xl.reading.proposing.joins import propose_join
 from kappa_xl.reading.proposing.labels import cautions_on, propose_labels
 from kappa_xl.reading.proposing.long_rows import propose_repeats
 from kappa_xl.reading.proposing.roles import propose_roles
-from kappa_xl.reading.proposing.rows import propose_rows
-from kappa_xl.reading.proposing.sources import propose_decimal_marks, propose_sources
+from kappa_xl.reading.proposing.rows import doubt_empty_rows, propose_rows
+from kappa_xl.reading.proposing.sources import (
+    propose_decimal_marks,
+    propose_sources,
+    respell_decimal_labels,
+)
 from kappa_xl.reading.proposing.table import propose_table, propose_table_labels
 from kappa_xl.reading.setup import Layout, Setup
 from kappa_xl.reading.sources.store import Store, cells_of, naming
@@ -64,6 +68,7 @@ def _propose_data(draft: Draft) -> Study:
             if draft.setup.layout is Layout.TABLE:
                 return propose_table_labels(draft)
     propose_decimal_marks(draft)
+    respell_decimal_labels(draft)
     sources = []
     for source in draft.setup.sources:
         with naming(source.file, draft.store):
@@ -92,4 +97,6 @@ def _propose_for_list(draft: Draft) -> Study:
             break
         check_setup(draft.setup)
         study = apply_to_frames(draft.setup, draft.frames, draft.store)
+    if len(draft.frames) == 1 and draft.setup.layout is Layout.LIST:
+        doubt_empty_rows(draft)
     return study

@@ -46,7 +46,8 @@ def _doubts_on(coded: Coded, draft: Draft) -> Iterator[LabelDoubt]:
     for each in label_doubts(coded.ratings, coded.columns, coded.book, uses_numbers=are_measured):
         if not (labels.sets and each.proposed and each.proposed.split):
             yield each
-    yield from ticks(coded.ratings, coded.book)
+    if not labels.count_blanks:
+        yield from ticks(coded.ratings, coded.book)
     is_unsaid = not (analysis.metric or analysis.icc_form) and analysis.weights == "none"
     if are_measured and is_unsaid:
         _propose_measurements(coded.ratings, analysis, draft)

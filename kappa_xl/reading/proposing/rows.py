@@ -13,6 +13,7 @@ import numpy as np
 from kappa_xl.core.errors import InputError
 from kappa_xl.core.options import listed, quoted
 from kappa_xl.core.table import Codes
+from kappa_xl.reading.applying.wide import empty_items
 from kappa_xl.reading.checks.arithmetic import summary_in
 from kappa_xl.reading.checks.counts import judge_numbered_categories
 from kappa_xl.reading.checks.headings import Verdict, judge_first_row, repeated_headings
@@ -54,6 +55,13 @@ def propose_rows(sheet: Sheet, source: Source, draft: Draft) -> Source:
         if sheet.separator and top:
             _check_last_heading(sheet, top - 1)
     return replace(source, skipped_rows=tuple(sorted(skipped)))
+
+
+def doubt_empty_rows(draft: Draft) -> None:
+    """Where a blank is a rating, an empty row may be an item or only spacing."""
+    if rows := empty_items(draft.frames[0], draft.setup):
+        cause = f"A blank is a rating, so these empty rows would count as items: {in_words(rows)}."
+        draft.doubt(Topic.CONFIRMATION, cause, rows=rows)
 
 
 def _heading_rows(sheet: Sheet, source: Source, draft: Draft) -> tuple[int, ...]:

@@ -12,8 +12,8 @@ from kappa_xl.reading.doubts import Topic
 from kappa_xl.reading.proposing.draft import Draft
 from kappa_xl.reading.setup import DecimalMark, Source
 from kappa_xl.reading.sheet import Sheet
-from kappa_xl.reading.sources.decimals import numerals_with_commas, reads_as_number
-from kappa_xl.reading.sources.store import Store
+from kappa_xl.reading.sources.decimals import as_plain, numerals_with_commas, reads_as_number
+from kappa_xl.reading.sources.store import Store, cells_of
 
 SEPARATOR_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 _MOST_SHEETS_COMPARED = 30
@@ -75,6 +75,36 @@ def propose_decimal_marks(draft: Draft) -> None:
         for source in draft.setup.sources
     ]
     draft.setup = replace(draft.setup, sources=tuple(sources))
+
+
+def respell_decimal_labels(draft: Draft) -> None:
+    """A user names the label 0,5 as the file spells it, where it is read as the number 0.5."""
+    setup, labels = draft.setup, draft.setup.labels
+    source = next((each for each in setup.sources if each.decimal), None)
+    mark = source and source.decimal
+
+    def plain(label: str) -> str:
+        if not (source and mark and "," in label):
+            return label
+        stays = any(
+            label.strip() in column.values for column in cells_of(source, draft.store).columns
+        )
+        return label if stays else as_plain(label, mark)
+
+    both_spellings = (each for label in labels.missing for each in (label, plain(label)))
+    labels = replace(
+        labels,
+        categories=tuple(map(plain, labels.categories)),
+        missing=tuple(dict.fromkeys(both_spellings)),
+        same=tuple((plain(label), plain(partner)) for label, partner in labels.same),
+    )
+    positive = setup.analysis.positive
+    draft.setup = replace(
+        setup,
+        labels=labels,
+        where=tuple((name, plain(label)) for name, label in setup.where),
+        analysis=replace(setup.analysis, positive=positive and plain(positive)),
+    )
 
 
 def _decimal_mark(sheet: Sheet, draft: Draft) -> DecimalMark | None:

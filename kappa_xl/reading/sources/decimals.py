@@ -29,6 +29,12 @@ def reads_as_number(text: str, mark: DecimalMark) -> bool:
     return bool(_NUMBER[mark].fullmatch(text))
 
 
+def as_plain(text: str, mark: DecimalMark) -> str:
+    """Return a number as a column of numbers has it once it is read, and other text as it is."""
+    is_number = _NUMERAL.fullmatch(text) and reads_as_number(text.strip(), mark)
+    return text.translate(_AS_PLAIN[mark]) if is_number else text
+
+
 def with_decimal_points(sheet: Sheet, mark: DecimalMark) -> Sheet:
     """Return the sheet with plain numbers in each column that has numbers throughout."""
     if mark is DecimalMark.POINT and not sheet.may_hold_commas:
