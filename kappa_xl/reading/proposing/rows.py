@@ -168,7 +168,8 @@ def _rows_that_are_no_items(body: Sheet, has_headings: bool, draft: Draft | None
     if draft is None:
         return left_out
     rest = body.take(np.delete(np.arange(len(body.rows)), sorted(sure))) if sure else body
-    for positions, cause in _doubtful_rows(rest, start + end - len(sure & set(range(start + end)))):
+    footer_start = start + end - sum(at < start + end for at in sure)
+    for positions, cause in _doubtful_rows(rest, footer_start):
         if numbers := [row for row in rest.rows[positions].tolist() if row not in left_out]:
             said = in_words(numbers)
             draft.doubt(

@@ -19,6 +19,7 @@ from kappa_xl.reading.sheet import BATCH_ROWS, Batch, Sheet, by_column, sheet_fr
 SEPARATORS = "\t;|,"
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)")
 _SAMPLE_CHARACTERS = 20_000
+_BATCHES_A_STEP = 50
 
 
 def read_text(
@@ -88,12 +89,14 @@ def _detected_separator(lines: list[str]) -> tuple[str, bool]:
         return max(marks, key=lambda mark: sum(mark in line for line in lines)), False
 
 
-def _batches(rows: Iterator[list[str]], on_batch: Callable[[], None]) -> Iterable[Batch]:
+def _batches(rows: Iterator[list[str]], on_step: Callable[[], None]) -> Iterable[Batch]:
     first = list(islice(rows, BATCH_ROWS))
     if _has_row_names(first):
         first[0].insert(0, "")
-    for batch in chain([first] if first else [], iter(lambda: list(islice(rows, BATCH_ROWS)), [])):
-        on_batch()
+    rest = iter(lambda: list(islice(rows, BATCH_ROWS)), [])
+    for number, batch in enumerate(chain([first] if first else [], rest)):
+        if number % _BATCHES_A_STEP == 0:
+            on_step()
         yield by_column(batch)
 
 
