@@ -107,3 +107,15 @@ def test_every_two_characters_that_the_engine_takes_for_the_same_have_one_loose_
     engine.close()
     assert len(pairs) > 500
     assert [pair for pair in pairs if loose_form(pair[0]) != loose_form(pair[1])] == []
+
+
+def test_a_running_sum_for_each_group_reads_a_few_cells_for_each_row(cells_read):
+    draw = random.Random(0)
+    rows = [(draw.choice(["north", "south", "west"]), "x", number) for number in range(2_000)]
+    formula = "SUMIF(D!$A$1:A#,D!A#,D!$C$1:C#)"
+    values = stored_values(refresh(in_each_row(formula, rows, [1] * 1_999)).content)
+    totals = Counter({rows[0][0]: 0})
+    for row, (group, _, number) in enumerate(rows[1:], 2):
+        totals[group] += number
+        assert values[f"H{row}"] == totals[group]
+    assert sum(size for size in cells_read if size < 10**6) < 100 * len(rows)

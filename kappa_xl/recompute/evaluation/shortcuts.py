@@ -51,6 +51,7 @@ class Shortcuts:
         self._asked: set[Hashable] = set()
         self._answers: dict[Hashable, Value] = {}
         self._block_totals: dict[tuple[str, Area], list[Value]] = {}
+        self._totals_so_far: dict[Hashable, tuple[int, Value]] = {}
 
     def applied(self, expression: Expression, evaluate: Evaluate, region: str) -> Expression:
         """Return an expression with the same value, which is this one if it has no shortcut."""
@@ -79,7 +80,7 @@ class Shortcuts:
         if question in self._answers:
             return Constant(self._answers[question])
         if call.name in COUNT_OR_SUM_IF:
-            call = self._tallied(call, evaluate)
+            call = self._tallied(call, evaluate, region)
         # To ask for it alone costs more than it saves, unless it is asked again.
         if question in self._asked:
             self._answers[question] = evaluate((call,))[0][0]
@@ -117,7 +118,7 @@ class Shortcuts:
         grid = evaluate(argument)
         return Constant(grid[0][0]) if len(grid) == len(grid[0]) == 1 else None
 
-    def _tallied(self, call: Call, evaluate: Evaluate) -> Call:
+    def _tallied(self, call: Call, evaluate: Evaluate, region: str) -> Call:
         """Return COUNTIF or its like as a sum over the distinct rows that may match."""
         criteria = {criterion: tested for tested, criterion in criteria_positions(call)}
         positions = [at for at in range(len(call.arguments)) if at not in criteria]
@@ -133,7 +134,8 @@ class Shortcuts:
         tally, height = self._ranges.tally(columns), columns[0].height
         rows = self._rows_that_may_match(tally, columns, wanted)
         if len(rows) > _MOST_TERMS:
-            return call
+            key = (region, call.name, *map(as_entry, wanted.values()))
+            return self._resumed(call, dict(zip(positions, columns, strict=True)), key, evaluate)
         terms: list[Expression] = [("0",)]
         for row in rows:
             if count := tally.count(row, height):
@@ -142,6 +144,26 @@ class Shortcuts:
                     arguments[position] = (_rows_of(column, offset, offset),)
                 terms.append((f"{count}*", Call(call.name, tuple(arguments))))
         return Call("SUM", tuple(terms))
+
+    def _resumed(
+        self, call: Call, columns: dict[int, Area], criteria: Hashable, evaluate: Evaluate
+    ) -> Call:
+        """Return a group's running SUMIF as its last total and the rows that have come since."""
+        if not all(_is_running_range(call.arguments[at]) for at in columns):
+            return call
+        [height] = {column.height for column in columns.values()}
+        key = (criteria, *(column.corner for column in columns.values()))
+        done, total = self._totals_so_far.get(key, (0, 0.0))
+        if done > height:
+            return call
+        if done < height:
+            rest = list(call.arguments)
+            for position, column in columns.items():
+                rest[position] = (_rows_of(column, done, height - 1),)
+            terms = (Constant(total),), (Call(call.name, tuple(rest)),)
+            total = evaluate((Call("SUM", terms),))[0][0]
+            self._totals_so_far[key] = height, total
+        return Call("SUM", ((Constant(total),),))
 
     def _rows_that_may_match(
         self, tally: Tally, columns: Sequence[Area], wanted: dict[int, Value]
@@ -209,8 +231,12 @@ class Shortcuts:
 
 
 def _is_running(call: Call) -> bool:
-    reference = sole(call.arguments[0])
-    return len(call.arguments) == 1 and isinstance(reference, Reference) and reference.is_running
+    return len(call.arguments) == 1 and _is_running_range(call.arguments[0])
+
+
+def _is_running_range(argument: Expression) -> bool:
+    reference = sole(argument)
+    return isinstance(reference, Reference) and reference.is_running
 
 
 def _tall_range(argument: Expression) -> Area | None:
