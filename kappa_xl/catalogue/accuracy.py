@@ -4,8 +4,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated, TypeAlias
 
-from kappa_xl.catalogue.declaration import Statistic, interval_row, worksheet_function
-from kappa_xl.catalogue.inputs import Cells, Data, Level, Number, Table, of_two_raters
+from kappa_xl.catalogue.declaration import (
+    Statistic,
+    interval_row,
+    with_headings,
+    worksheet_function,
+)
+from kappa_xl.catalogue.inputs import Cells, Data, Level, Number, Table, WithLabels, of_two_raters
 from kappa_xl.catalogue.units import RATIO, SHARE, level_text
 from kappa_xl.core.accuracy import Accuracy, diagnostic_accuracy
 from kappa_xl.core.binary import agreement_rates
@@ -32,11 +37,13 @@ def kappa_ppa_npa(
     ],
     positive: Positive = None,
     level: Level = DEFAULT_LEVEL,
+    labels: WithLabels = False,
 ) -> Block:
     """Positive, negative and overall agreement in rows; the estimate and its lower and upper
     Wilson limits in columns."""
     first = _positive_is_first(table, read_scalar(positive, "positive"))
-    return [interval_row(rate, level) for rate in agreement_rates(table, positive_first=first)]
+    rows = [interval_row(rate, level) for rate in agreement_rates(table, positive_first=first)]
+    return with_headings(rows, ("PPA", "NPA", "Overall agreement"), level) if labels else rows
 
 
 @worksheet_function
@@ -49,12 +56,15 @@ def kappa_accuracy(
         Number, "The share of positives where the test will be used. Without it, no PPV or NPV."
     ] = None,  # type: ignore[assignment]
     level: Level = DEFAULT_LEVEL,
+    labels: WithLabels = False,
 ) -> Block:
     """Against a reference standard: sensitivity, specificity, LR+, LR-, PPV and NPV in rows; the
     estimate and its lower and upper limits in columns."""
     first = _positive_is_first(table, read_scalar(positive, "positive"))
     results = diagnostic_accuracy(table, positive_first=first, prevalence=prevalence)
-    return [["#N/A"] * 3 if each is None else interval_row(each, level) for each in results]
+    rows: Block = [["#N/A"] * 3 if each is None else interval_row(each, level) for each in results]
+    names = ("Sensitivity", "Specificity", "LR+", "LR-", "PPV", "NPV")
+    return with_headings(rows, names, level) if labels else rows
 
 
 def _positive_is_first(table: CountTable, positive: object) -> bool:

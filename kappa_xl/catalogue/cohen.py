@@ -81,7 +81,8 @@ _COMPANIONS = (MAX, Z, P, PABAK, AC1)
 
 @worksheet_function
 def kappa(table: Table) -> Value:
-    """Cohen's kappa: agreement between two raters beyond chance, from a table of counts."""
+    """Cohen's kappa: agreement between two raters beyond chance, from a table of counts.
+    KAPPA_TABLE makes that table from raw ratings, and KAPPA_CHECK explains an error."""
     return cohen_kappa(table).estimate
 
 

@@ -2,11 +2,12 @@
 
 import inspect
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias, get_args
 
 from kappa_xl.catalogue.inputs import Data, Kind
+from kappa_xl.catalogue.units import level_text
 from kappa_xl.core.errors import KappaError, OutOfRangeError, UndefinedError
 from kappa_xl.reading.cells import is_omitted
 from kappa_xl.render.cells import Block, Value
@@ -77,6 +78,17 @@ def interval_row(result: Any, level: float) -> list[Value]:
     except UndefinedError as error:
         return [error.code] * 3
     return [number if math.isfinite(number) else UndefinedError.code for number in numbers]
+
+
+def with_headings(rows: Block, names: Sequence[str], level: float) -> Block:
+    """Return rows of estimates and limits under their headings, each beside its name."""
+    top: list[Value] = [
+        "Statistic",
+        "Estimate",
+        f"Lower {level_text(level)}",
+        f"Upper {level_text(level)}",
+    ]
+    return [top, *([name, *row] for name, row in zip(names, rows, strict=True))]
 
 
 @dataclass(frozen=True)

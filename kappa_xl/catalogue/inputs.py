@@ -13,7 +13,14 @@ from kappa_xl.core.options import quoted
 from kappa_xl.core.ratings import Ratings
 from kappa_xl.core.table import MAX_CATEGORIES, CountTable, Label
 from kappa_xl.core.weights import WeightsLike
-from kappa_xl.reading.cells import as_grid, read_level, read_number, read_weights, read_word
+from kappa_xl.reading.cells import (
+    as_grid,
+    read_level,
+    read_number,
+    read_truth,
+    read_weights,
+    read_word,
+)
 from kappa_xl.reading.count_tables.table import read_count_table
 from kappa_xl.reading.labels import label_key
 from kappa_xl.reading.ranges import Arguments, RatingsRange, read_block
@@ -89,6 +96,9 @@ PairLayout: TypeAlias = Annotated[
     Cells,
     '"ratings" confirms the cells as they stand; so do "headings" and "no-headings", which also '
     "say what the first row is.",
+]
+WithLabels: TypeAlias = Annotated[
+    bool, Kind("TRUE adds a row and a column of headings to the result.", read_truth)
 ]
 Missing: TypeAlias = Annotated[Cells, "A label, or a range of labels, that means not rated."]
 

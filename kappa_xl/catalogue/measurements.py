@@ -4,8 +4,13 @@ from typing import Annotated
 
 import numpy as np
 
-from kappa_xl.catalogue.declaration import Statistic, interval_row, worksheet_function
-from kappa_xl.catalogue.inputs import Cells, Data, Level, Missing, PairLayout
+from kappa_xl.catalogue.declaration import (
+    Statistic,
+    interval_row,
+    with_headings,
+    worksheet_function,
+)
+from kappa_xl.catalogue.inputs import Cells, Data, Level, Missing, PairLayout, WithLabels
 from kappa_xl.catalogue.units import MEASURE, level_text
 from kappa_xl.core.bland_altman import bland_altman, means_and_differences
 from kappa_xl.core.intervals import DEFAULT_LEVEL
@@ -76,11 +81,14 @@ def kappa_bland_altman(
     ] = DEFAULT_LEVEL,
     layout: PairLayout = None,
     missing: Missing = None,
+    labels: WithLabels = False,
 ) -> Block:
     """For measurements, first less second: the bias and the lower and upper limits of agreement in
     rows; the estimate and its lower and upper confidence limits in columns."""
     ratings = read_pair(first, second, Arguments(None, layout, missing, uses_numbers=True)).ratings
-    return [interval_row(each, level) for each in bland_altman(ratings, level)]
+    rows = [interval_row(each, level) for each in bland_altman(ratings, level)]
+    names = ("Bias", "Lower limit of agreement", "Upper limit of agreement")
+    return with_headings(rows, names, level) if labels else rows
 
 
 def plot(data: Data) -> Scatter:

@@ -176,6 +176,14 @@ def read_number(value: object, name: str = "number") -> float:
     return number / 100 if percent else number
 
 
+def read_truth(value: object) -> bool:
+    """Return TRUE or FALSE. Calc passes them as 1 and 0."""
+    word = read_word(value, "labels").casefold()
+    if word not in ("true", "false", "1", "0"):
+        raise InputError(f"{quoted(word)} is neither TRUE nor FALSE.")
+    return word in ("true", "1")
+
+
 def read_level(value: object) -> float:
     is_unsaid = read_scalar(value, "level") is None
     return DEFAULT_LEVEL if is_unsaid else as_level(read_number(value, "confidence level"))

@@ -237,3 +237,17 @@ def test_no_block_holds_text_too_long_for_excel():
     for block in (*blocks, udfs.KAPPA_TABLE(*pair)):
         assert isinstance(block, list)
         assert max(len(str(cell)) for row in block for cell in row) <= 255
+
+
+@pytest.mark.parametrize("yes", [True, 1.0, "TRUE"])
+def test_labels_add_headings_and_change_no_figure(yes):
+    measured = [[3.1], [4.4], [5.2], [7.9]], [[3.0], [4.9], [5.1], [7.2]]
+    for function, arguments, second_name in (
+        (udfs.KAPPA_PPA_NPA, (GRANTS, None, 0.9), "NPA"),
+        (udfs.KAPPA_ACCURACY, (GRANTS, None, 0.1, 0.9), "Specificity"),
+        (udfs.KAPPA_BLAND_ALTMAN, (*measured, 0.9, None, None), "Lower limit of agreement"),
+    ):
+        top, *rows = function(*arguments, yes)
+        assert (top[1:], rows[1][0]) == (["Estimate", "Lower 90%", "Upper 90%"], second_name)
+        assert [row[1:] for row in rows] == function(*arguments) == function(*arguments, False)
+        assert function(*arguments, "perhaps") == "#VALUE!"
