@@ -237,6 +237,10 @@ def test_what_is_known_of_raters_in_rows_is_no_item_unasked(tmp_path):
     remarks = [[*row, more] for row, more in zip(rows, ["Remarks", "no", "no"], strict=True)]
     [found] = accepted(saved(tmp_path, remarks), "--layout=raters-in-rows")
     assert (estimate(found), found["n"]) == (0.4, 50)
+    cases = [["rater", *(f"Case {n}" for n in rows[0][1:])], *rows[1:]]
+    noted = zip(cases, ["Case 50 comment", "blurred", "hard"], strict=True)
+    path = saved(tmp_path, [[*row, comment] for row, comment in noted])
+    assert figure(path, "--layout=raters-in-rows") == (0.4, 50)
     twice = saved(tmp_path, [["rater", *rows[0][1:]], *rows[1:], rows[1]])
     assert "has two rows" in refusal(twice, "--layout=raters-in-rows")
 
