@@ -70,7 +70,7 @@ def kappa_accuracy(
 def _positive_is_first(table: CountTable, positive: object) -> bool:
     if table.labels is None:
         if positive is not None:
-            raise InputError("The table has no headings; name them with --categories.")
+            raise InputError("The table has no headings; name its categories.")
         return True
     if positive in table.labels:  # declared categories may differ in letter case alone
         return positive == table.labels[0]
@@ -83,13 +83,13 @@ def _positive_is_first(table: CountTable, positive: object) -> bool:
 def _accuracy(data: Data) -> Accuracy:
     if not of_two_raters(data):
         raise InputError(
-            "--positive needs the categories of two raters; name them with --raters, the "
-            "candidate first, or name the standard with --reference."
+            "A positive label needs the categories of two raters, the candidate first; or one "
+            "column must be the reference."
         )
     if data.table.size != 2:
         raise InputError(
-            f"--positive needs two categories, and here are {listed(data.labels)}; merge labels "
-            "with --same, or declare the two with --categories. In a table, add up their counts."
+            f"A positive label needs two categories, and here are {listed(data.labels)}; count "
+            "one label as another or as not rated, or list the two categories."
         )
     first = _positive_is_first(data.table, data.settings.positive)
     return diagnostic_accuracy(
@@ -128,25 +128,38 @@ def _rate(key: str, label: str) -> Statistic:
     return replace(_part(key, label, SHARE, "wilson"), fact=_roles, is_in_summary=True)
 
 
-def _ratio(key: str, label: str) -> Statistic:
-    note = "Likelihood ratios have Koopman's (1984) score interval."
-    return replace(_part(key, label, RATIO, "koopman"), method_note=note)
+def _agreement(rate: Statistic, key: str, side: str) -> Statistic:
+    return replace(
+        rate,
+        key=key,
+        label=key.upper(),
+        applies=_against_comparator,
+        in_words=lambda _: f"{side} percent agreement",
+    )
 
 
-def _predictive(key: str) -> Statistic:
-    def label(data: Data) -> str:
-        return f"{key.upper()} at {level_text(data.settings.prevalence or 0)} prevalence"
+def _ratio(side: str, label: str) -> Statistic:
+    return replace(
+        _part(f"lr_{side}", label, RATIO, "koopman"),
+        in_words=lambda _: f"The {side} likelihood ratio",
+        method_note="Likelihood ratios have Koopman's (1984) score interval.",
+    )
+
+
+def _predictive(key: str, side: str) -> Statistic:
+    def label(data: Data, name: str = key.upper()) -> str:
+        return f"{name} at {level_text(data.settings.prevalence or 0)} prevalence"
 
     return replace(
         _part(key, label, SHARE, "koopman"),
         applies=lambda data: _against_reference(data) and data.settings.prevalence is not None,
+        in_words=lambda data: label(data, f"The {side} predictive value"),
         method_note="Predictive values follow from them, and take the prevalence as known.",
     )
 
 
 SENSITIVITY, SPECIFICITY = _rate("sensitivity", "Sensitivity"), _rate("specificity", "Specificity")
 # The same arithmetic, under names that claim no truth for the comparator.
-PPA = replace(SENSITIVITY, key="ppa", label="PPA", applies=_against_comparator)
-NPA = replace(SPECIFICITY, key="npa", label="NPA", applies=_against_comparator)
-LR_POSITIVE, LR_NEGATIVE = _ratio("lr_positive", "LR+"), _ratio("lr_negative", "LR-")
-PPV, NPV = _predictive("ppv"), _predictive("npv")
+PPA, NPA = _agreement(SENSITIVITY, "ppa", "Positive"), _agreement(SPECIFICITY, "npa", "Negative")
+LR_POSITIVE, LR_NEGATIVE = _ratio("positive", "LR+"), _ratio("negative", "LR-")
+PPV, NPV = _predictive("ppv", "positive"), _predictive("npv", "negative")

@@ -31,7 +31,7 @@ def for_report(data: Data, main: Figure, agreed: float | None) -> list[str]:
         found += _dominant_category(data)
     if data.settings.minimum is not None and main.method in ("wald", "t"):
         found.append(
-            "With few disagreements this interval is too narrow to judge by; omit --method."
+            "With few disagreements this interval is too narrow to judge by; use the default one."
         )
     return found + _few_items(data)
 

@@ -15,7 +15,7 @@ _MODELS = {
 }
 _NOT_NORMAL = (
     "These scores are far from normal, so the ICC's interval may be much too narrow; report "
-    "Krippendorff's interval alpha (--metric interval), whose interval allows for that."
+    "Krippendorff's alpha with the interval metric, whose interval allows for that."
 )
 
 

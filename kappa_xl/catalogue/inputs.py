@@ -145,7 +145,7 @@ class Data:
         """Kappa would take each measured value for a category of its own."""
         metric = self.settings.metric
         are_ranks = metric == "ordinal" and len(self.labels) > MAX_CATEGORIES
-        return not (self.settings.icc_form or metric in ("interval", "ratio") or are_ranks)
+        return not (self.settings.are_measurements or are_ranks)
 
     @cached_property
     def table(self) -> CountTable:

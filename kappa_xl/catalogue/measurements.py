@@ -21,16 +21,15 @@ from kappa_xl.render.cells import Block
 from kappa_xl.render.document import Scatter
 
 MAX_PLOTTED_ITEMS = 2_000
+LINES = ("Bias", "Lower limit", "Upper limit")
 
 
 def of_two_measurements(data: Data) -> bool:
-    settings = data.settings
-    are_measured = settings.icc_form is not None or settings.metric in ("interval", "ratio")
-    return are_measured and data.knows_raters and len(data.raters) == 2
+    return data.settings.are_measurements and data.knows_raters and len(data.raters) == 2
 
 
 def _difference(data: Data) -> str:
-    return " less ".join(map(quoted, data.raters))
+    return " minus ".join(map(quoted, data.raters))
 
 
 def _caution(data: Data) -> str | None:
@@ -39,7 +38,7 @@ def _caution(data: Data) -> str | None:
         return None
     return (
         "The differences are far from normal, so the limits of agreement may mislead; look at the "
-        "plot, which --out draws. If their spread grows with the mean, analyse logarithms."
+        "plot in the report's workbook. If their spread grows with the mean, analyse logarithms."
     )
 
 
@@ -52,6 +51,9 @@ def _limit(key: str, side: str) -> Statistic:
         of_two_measurements,
         role="companion",
         intervals=("exact",),
+        in_words=lambda data: (
+            f"The {side.lower()} {level_text(data.settings.level)} limit of agreement"
+        ),
     )
 
 
@@ -64,6 +66,7 @@ MEAN_DIFFERENCE = Statistic(
     of_two_measurements,
     role="companion",
     intervals=("t",),
+    in_words=lambda data: f"The mean difference, {_difference(data)},",
     method_note="The bias and the limits of agreement are Bland and Altman's (1986), and the "
     "limits have exact intervals (Carkeet 2015). They assume normal differences of an even spread.",
     fact=lambda data: f"Differences are {_difference(data)}.",
@@ -99,10 +102,12 @@ def plot(data: Data) -> Scatter:
         shown = np.sort(np.argsort(differences)[ranks])
         means, differences = means[shown], differences[shown]
         note += f" It shows {len(shown):,} items, evenly from the least difference to the greatest."
+    heights = [each.estimate for each in data.bland_altman]
+    texts = list(map(MEASURE.text, heights))
     return Scatter(
         "Bland-Altman plot",
         ("Mean of the two", _difference(data)),
         list(zip(means.tolist(), differences.tolist(), strict=True)),
-        [each.estimate for each in data.bland_altman],
+        {f"{name} {text}": value for name, text, value in zip(LINES, texts, heights, strict=True)},
         note,
     )

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from kappa_xl.catalogue import STATISTICS, cautions, measurements, pooling, tables, wording
+from kappa_xl.catalogue import STATISTICS, cautions, measurements, paper, pooling, tables, wording
 from kappa_xl.catalogue.categories import category_tables, counts_table
 from kappa_xl.catalogue.declaration import Statistic
 from kappa_xl.catalogue.inputs import Data, of_many_raters, of_two_raters
 from kappa_xl.catalogue.many_raters import has_pairs, pairs_table
+from kappa_xl.catalogue.titles import titles
 from kappa_xl.catalogue.units import level_text, percent
 from kappa_xl.core.errors import InputError, KappaError
 from kappa_xl.core.many_raters import NOTHING_TO_COMPARE, pairwise_agreement
@@ -27,7 +28,8 @@ def report(study: Study, settings: Analysis, datasets: Iterable[Dataset] = ()) -
     """
     sections, refusals, analyses = [], [], []
     notes: dict[str, None] = {}
-    for dataset in datasets or study.datasets:
+    names = titles(study.datasets, has_reference=settings.has_reference)
+    for dataset, title in zip(datasets or study.datasets, names, strict=True):
         data = Data(dataset.data, settings)
         analyses.append((dataset, data))
         coefficients = _coefficients(data)
@@ -41,7 +43,7 @@ def report(study: Study, settings: Analysis, datasets: Iterable[Dataset] = ()) -
             section = _refused(dataset, data, coefficients[0], str(error))
         if settings.minimum is not None:
             section = replace(section, verdict=wording.verdict(section.main, settings.minimum))
-        sections.append(section)
+        sections.append(replace(section, title=title.whole, short_title=title.short))
     if len(refusals) == len(sections):
         raise refusals[0]
     scales = {figure.unit.band_scale for each in sections for figure in each.coefficients} - {""}
@@ -53,6 +55,7 @@ def report(study: Study, settings: Analysis, datasets: Iterable[Dataset] = ()) -
         study.notes + _changes_in_all(study) if len(sections) > 1 else study.notes,
         sections,
         tables.summary(sections, settings, pooled) if len(sections) > 1 else None,
+        paper.table(sections, settings.level, pooled),
         f"{level_text(settings.level)} confidence interval",
         " ".join(filter(None, [*notes, *bands])),
         {"version": __version__}
@@ -82,9 +85,9 @@ def _coefficients(data: Data) -> list[Statistic]:
 def _check_settings(coefficients: Sequence[Statistic], settings: Analysis) -> None:
     least, most = coefficients[0].unit.least, coefficients[0].unit.most
     if settings.minimum is not None and not least <= settings.minimum <= most:
-        raise InputError(f"--min is a limit for the coefficient, from {least:g} to {most:g}.")
+        raise InputError(f"The minimum is for the coefficient, and so from {least:g} to {most:g}.")
     if settings.method not in ("auto", *(name for each in coefficients for name in each.intervals)):
-        raise InputError(f"No coefficient here has a {settings.method} interval; omit --method.")
+        raise InputError(f"No coefficient here has a {settings.method} interval; choose another.")
 
 
 def _section(dataset: Dataset, data: Data, statistics: Sequence[Statistic]) -> Section:
@@ -105,28 +108,35 @@ def _section(dataset: Dataset, data: Data, statistics: Sequence[Statistic]) -> S
     ]
     sentence = None
     if main.estimate is not None:
-        subject = statistics[0].in_words(data) if statistics[0].in_words else main.label
-        result = wording.result_in_words(subject, main, data.settings.level)
-        result += wording.companions_in_words([f for s, f in given if s.role == "companion"])
+        result = wording.result_in_words(_subject(statistics[0], data), main, data.settings.level)
+        for statistic, figure in given:
+            if statistic.role == "companion":
+                result += wording.companion_in_words(_subject(statistic, data), figure)
         sentence = wording.report_sentence(dataset, data, result, agreed)
     counts, for_programs = _counts(data)
+    own_facts = dict.fromkeys(each.fact(data) for each, _ in given if each.fact)
     is_plotted = any(each is measurements.MEAN_DIFFERENCE for each, _ in given)
     return Section(
         dataset.name,
         coefficients,
         tables.coefficients(coefficients, data.settings),
-        _facts(dataset, data, agreed)
-        + list({each.fact(data): None for each, _ in given if each.fact}),
-        further,
-        [pairs, *category_tables(data), tables.further_figures(further)],
-        list(filter(None, doubts)),
-        sentence,
+        highlights=paper.highlights(main, data.settings.level, agreed, data.n),
+        facts=_facts(dataset, data, agreed) + list(own_facts),
+        further_figures=further,
+        tables=[pairs, *category_tables(data), tables.further_figures(further)],
+        cautions=list(filter(None, doubts)),
+        sentence=sentence,
         counts=counts,
         crossed=(data.raters[0], data.raters[1]) if of_two_raters(data) else None,
         listing=partial(tables.disagreements, dataset, data.ratings) if data.has_ratings else None,
         plot=partial(measurements.plot, data) if is_plotted else None,
         data=_what_was_read(data) | {"raw_agreement": agreed} | for_programs,
     )
+
+
+def _subject(statistic: Statistic, data: Data) -> str:
+    """Return what a sentence calls a statistic."""
+    return statistic.in_words(data) if statistic.in_words else statistic.without_value(data).label
 
 
 def _refused(dataset: Dataset, data: Data, main: Statistic, reason: str) -> Section:
@@ -136,7 +146,8 @@ def _refused(dataset: Dataset, data: Data, main: Statistic, reason: str) -> Sect
         dataset.name,
         figures,
         tables.coefficients(figures, data.settings),
-        _facts(dataset, data, None),
+        highlights=paper.highlights(figures[0], data.settings.level, None, data.n),
+        facts=_facts(dataset, data, None),
         cautions=[reason, *dataset.cautions],
         data=_what_was_read(data) | no_rows,
     )

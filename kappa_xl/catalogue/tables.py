@@ -44,7 +44,7 @@ def summary(sections: Sequence[Section], settings: Analysis, pooled: Pooled | No
         own = {figure.key: figure.estimate for figure in s.coefficients}
         verdict = "PASS" if s.verdict and s.verdict.holds else "FAIL"
         rows.append(
-            [s.name, s.main.label, s.data["n"], *_cells(s.main), *map(own.get, beside), verdict]
+            [s.title, s.main.label, s.data["n"], *_cells(s.main), *map(own.get, beside), verdict]
         )
     if pooled:
         blanks = [None] * (len(beside) + 1)
@@ -75,9 +75,9 @@ def disagreements(dataset: Dataset, ratings: Ratings) -> Table:
         rows.append([dataset.item_name(item), *cells])
     headings = ("Item", *(ratings.raters if by_column else ("Ratings",)))
     extent = f" The first {len(listed):,} are listed." if len(listed) < len(disputed) else ""
-    note = f"the ratings differ on {counted(len(disputed), 'item')} of {ratings.n_used:,}."
+    note = f"The ratings differ on {counted(len(disputed), 'item')} of {ratings.n_used:,}."
     columns = [Column("", heading) for heading in headings]
-    return Table("Disagreements", columns, rows, note=f"{dataset.name}: {note}{extent}")
+    return Table("Disagreements", columns, rows, note=note + extent)
 
 
 def _columns(figures: Sequence[Figure]) -> list[Column]:

@@ -3,7 +3,14 @@
 from collections.abc import Sequence
 
 from kappa_xl.catalogue.inputs import Data
-from kappa_xl.catalogue.units import coefficient_text, counted, level_text, method_name, percent
+from kappa_xl.catalogue.units import (
+    coefficient_text,
+    coefficients_alike,
+    counted,
+    level_text,
+    method_name,
+    percent,
+)
 from kappa_xl.core.options import quoted
 from kappa_xl.core.ratings import Ratings
 from kappa_xl.core.table import Label
@@ -41,22 +48,19 @@ def result_in_words(subject: str, figure: Figure, level: float) -> str:
     assert figure.estimate is not None
     if figure.low is None or figure.high is None or figure.method is None:
         return f"{subject} was {coefficient_text(figure.estimate)} (no interval could be estimated)"
-    numbers = (figure.estimate, figure.low, figure.high)
-    places = max(len(coefficient_text(number).partition(".")[2]) for number in numbers)
-    value, low, high = (coefficient_text(number, places) for number in numbers)
+    value, low, high = coefficients_alike([figure.estimate, figure.low, figure.high])
     return (
         f"{subject} was {value} ({level_text(level)} CI {low} to {high}, "
         f"{method_name(figure.method)} interval)"
     )
 
 
-def companions_in_words(figures: Sequence[Figure]) -> str:
-    """To follow the main result, whose sentence names the level."""
-    return "".join(
-        f". {f.label} was {f.unit.text(f.estimate)} ({f.unit.text(f.low)} to {f.unit.text(f.high)})"
-        for f in figures
-        if f.low is not None
-    )
+def companion_in_words(subject: str, figure: Figure) -> str:
+    """Return a sentence to follow the main result, which names the level."""
+    if figure.estimate is None or figure.low is None or figure.high is None:
+        return ""
+    value, low, high = figure.unit.in_prose([figure.estimate, figure.low, figure.high])
+    return f". {subject} was {'infinite' if value == 'infinity' else value} ({low} to {high})"
 
 
 def report_sentence(dataset: Dataset, data: Data, result: str, agreed: float | None) -> str:
@@ -67,8 +71,11 @@ def report_sentence(dataset: Dataset, data: Data, result: str, agreed: float | N
     else:
         who = f"{'between' if len(raters) == 2 else 'among'} {_in_a_list(raters)}"
     who = f" {who}" if data.knows_raters else ""
+    if data.settings.has_reference and len(raters) == 2:
+        who = f" between {quoted(raters[0])} and the reference {quoted(raters[1])}"
     code = f" on {quoted(dataset.code)}" if dataset.code else ""
-    group = f", for {dataset.group}," if dataset.group else ""
+    heading, _, label = dataset.group.partition(" = ")
+    group = f", where {heading} was {_label(label)}," if dataset.group else ""
     items = _items_in_words(data.ratings) if data.has_ratings else counted(data.table.n, "item")
     categories = f", in {len(data.labels):,} categories" if data.are_categories else ""
     dropped = data.n_dropped

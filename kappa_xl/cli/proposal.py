@@ -6,22 +6,18 @@ import shlex
 from collections.abc import Iterator, Mapping
 
 import click
-import numpy as np
 from click.core import ParameterSource
 from rich.cells import cell_len, set_cell_size
 
 from kappa_xl.cli.report_options import accepting_options
 from kappa_xl.core.options import quoted
-from kappa_xl.reading.columns import Column
 from kappa_xl.reading.frame import Frame
-from kappa_xl.reading.labels import spelling
 from kappa_xl.reading.proposing import Proposal
 from kappa_xl.reading.setup import Layout, Role, Setup, Source
 from kappa_xl.reading.sources.store import Store
 
 # Control characters, and what no quoting keeps as text in both of Windows' shells.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f" + (r'"%!$`“”„]' if os.name == "nt" else "]"))
-_LABELS_SHOWN = 4
 _WIDEST = 34
 
 
@@ -35,6 +31,12 @@ def shown(proposal: Proposal, given: Setup, store: Store, context: click.Context
         elif proposal.setup.layout is Layout.TABLE:
             lines.append(f"A table of counts in {source.cells or 'these cells'}.")
     lines += ["", *(f"Doubt: {doubt.cause}" for doubt in proposal.doubts), ""]
+    if context.params["setup_file"]:
+        lines += [f"It cannot be analysed so. {proposal.obstacle}"] if proposal.obstacle else []
+        outputs: dict[str, list[str]] = {"--out": [], "--json": [], "--overwrite": []}
+        words = ["kappa-xl", "report", *_given(context, outputs), "--write-setup", "new-setup.xlsx"]
+        lines += ["Run this, check the Setup that it writes, and give that one to --setup."]
+        return "\n".join([*lines, "  " + " ".join(map(_for_the_shell, words))])
     if proposal.obstacle:
         lines += [f"It cannot be analysed so. {proposal.obstacle}"]
         return "\n".join([*lines, "See kappa-xl report --help for the options that correct it."])
@@ -54,7 +56,7 @@ def _table(frame: Frame, source: Source) -> Iterator[str]:
             for each in source.columns
             if each.name == column.letter
         ]
-        rows.append((column.letter, column.heading, _first_labels(column), ", ".join(roles)))
+        rows.append((column.letter, column.heading, column.first_labels, ", ".join(roles)))
     rows = [tuple(" ".join(cell.split()) for cell in row) for row in rows]
     widths = [min(max(cell_len(row[at]) for row in rows), _WIDEST) for at in range(3)]
     for *cells, role in rows:
@@ -67,12 +69,6 @@ def _fitted(text: str, width: int) -> str:
         if cell_len(text) > width
         else set_cell_size(text, width)
     )
-
-
-def _first_labels(column: Column) -> str:
-    first_rows = column.index[np.flatnonzero(column.filled)[:1000]].tolist()
-    positions = list(dict.fromkeys(first_rows))[:_LABELS_SHOWN]
-    return ", ".join(spelling(column.values[at]) for at in positions)
 
 
 def _given(context: click.Context, replaced: Mapping[str, list[str]]) -> Iterator[str]:

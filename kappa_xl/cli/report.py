@@ -1,24 +1,16 @@
-"""kappa-xl report"""
+"""The arguments and options of kappa-xl report."""
 
-import json
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from kappa_xl.cli.console import CANNOT_COMPUTE, CHECK_FAILED, Refusal, notes, results
 from kappa_xl.core.icc import FORMS
 from kappa_xl.core.intervals import DEFAULT_LEVEL
 from kappa_xl.core.many_raters import METRICS
 from kappa_xl.core.weights import BUILT_IN
-from kappa_xl.files.atomic import write_as_private_as
-from kappa_xl.reading.setup import DecimalMark, Join, Repeats, Setup
-from kappa_xl.render.terminal import print_document, printable
-
-if TYPE_CHECKING:
-    from kappa_xl.render.document import Document
+from kappa_xl.reading.setup import DecimalMark, Join, Repeats
 
 
 class _Option(click.Option):
@@ -56,6 +48,13 @@ _source, _rows, _columns, _labels, _analysis, _output = map(
 
 @click.command(cls=_Command)
 @click.argument("files", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@_source(
+    "--setup",
+    "setup_file",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    metavar="FILE.xlsx",
+    help="Take the Setup from a saved report or Setup. Other options override it.",
+)
 @_source("--table", metavar="COUNTS", help='Counts in place of a file, as "20 5; 10 15".')
 @_source(
     "--sheet",
@@ -161,7 +160,13 @@ _source, _rows, _columns, _labels, _analysis, _output = map(
     metavar="FILE.xlsx",
     help="Also write the report as a workbook.",
 )
-@_output("--overwrite", is_flag=True, help="Let --out replace a file.")
+@_output(
+    "--write-setup",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE.xlsx",
+    help="Write the proposal as a Setup sheet, to be corrected there, and stop.",
+)
+@_output("--overwrite", is_flag=True, help="Let --out or --write-setup replace a file.")
 def report(**options: Any) -> None:
     """Report on the agreement in a file of ratings or counts.
 
@@ -169,60 +174,6 @@ def report(**options: Any) -> None:
     rater, or rows of item, rater and label. Several files hold one rater each.
     What you leave out is proposed. On a doubt, the proposal is shown in place of results.
     """
-    from kappa_xl.cli.report_options import setup_from
-    from kappa_xl.render.as_json import as_json
+    from kappa_xl.cli.reporting import run
 
-    out, files = options["out"], options["files"]
-    if bool(files) == (options["table"] is not None):
-        raise click.UsageError('Give a FILE or else --table, as in --table "20 5; 10 15".')
-    if out:
-        _check_destination(out, files, overwrite=options["overwrite"])
-    document = _run(setup_from(options))
-    # The workbook comes first, since a reader such as `head` may end the printing early.
-    if out:
-        from kappa_xl.render.workbook import as_workbook
-
-        write_as_private_as(files, out, as_workbook(document))
-    if options["as_json"]:
-        click.echo(json.dumps(as_json(document), indent=2, allow_nan=False))
-    else:
-        print_document(results, document)
-    if out:
-        notes.print(f"Wrote {out}")
-    undefined = [section for section in document.sections if section.main.estimate is None]
-    for section in undefined:
-        notes.print(printable(f"{section.name}: {section.main.reason}"))
-    if undefined:
-        raise SystemExit(CANNOT_COMPUTE)
-    if any(section.verdict and not section.verdict.holds for section in document.sections):
-        raise SystemExit(CHECK_FAILED)
-
-
-def _run(given: Setup) -> "Document":
-    from rich.progress import Progress
-
-    from kappa_xl.catalogue.report import report as analyse
-    from kappa_xl.cli.proposal import shown
-    from kappa_xl.reading.proposing import propose
-    from kappa_xl.reading.sources.store import Files
-
-    with Progress(console=notes, transient=True, disable=not notes.is_terminal) as progress:
-        task = progress.add_task("Reading", total=None)
-        store = Files(lambda share: progress.update(task, total=1, completed=share))
-        proposal = propose(given, store)
-        if proposal.study is None:
-            raise Refusal(shown(proposal, given, store, click.get_current_context()))
-        datasets = progress.track(proposal.study.datasets, description="Analysing")
-        document = analyse(proposal.study, proposal.setup.analysis, datasets)
-    return replace(document, data={**document.data, "setup": asdict(proposal.setup)})
-
-
-def _check_destination(out: Path, sources: Sequence[Path], *, overwrite: bool) -> None:
-    if out.suffix.lower() != ".xlsx":
-        raise Refusal(f"--out writes a workbook, so {out} must end in .xlsx.")
-    if not out.parent.is_dir():
-        raise Refusal(f"There is no folder {out.parent} to write the report in.")
-    if out.exists() and any(map(out.samefile, sources)):
-        raise Refusal(f"{out} is the file being read; give --out another name.")
-    if out.exists() and not overwrite:
-        raise Refusal(f"{out} exists; give --out another name, or add --overwrite.")
+    run(options)

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -17,6 +16,7 @@ from kappa_xl.reading.doubts import Topic
 from kappa_xl.reading.frame import Frame
 from kappa_xl.reading.labels import label_key
 from kappa_xl.reading.proposing import Proposal
+from kappa_xl.reading.row_lists import read_rows, rows_as_text
 from kappa_xl.reading.setup import (
     Analysis,
     ColumnRole,
@@ -45,8 +45,6 @@ _ROLES = {
     "count": Role.FREQUENCY,
     "reference": Role.REFERENCE,
 }
-_ROWS = re.compile(r"\s*([1-9]\d{0,7})\s*(?::\s*([1-9]\d{0,7})\s*)?")
-_MOST_SKIPPED = 1_000_000
 
 
 def setup_from(options: Mapping[str, Any]) -> Setup:
@@ -77,18 +75,23 @@ def setup_from(options: Mapping[str, Any]) -> Setup:
     )
 
 
-def _sources(options: Mapping[str, Any], layout: Layout | None) -> Iterator[Source]:
+def source_from(options: Mapping[str, Any], layout: Layout | None) -> Source:
+    """Return what the options say of every source. It has no file and no sheet."""
     heading_rows, skipped = options["heading_row"], options["skip_rows"]
-    source = Source(
+    return Source(
         "",
         cells=options["cells"],
         encoding=options["encoding"],
         separator=options["separator"] and _separator(options["separator"]),
         decimal=options["decimal"] and DecimalMark(options["decimal"]),
-        heading_rows=heading_rows and _rows(heading_rows, "--heading-row"),
-        skipped_rows=skipped and _rows(skipped, "--skip-rows"),
+        heading_rows=heading_rows and read_rows(heading_rows, "--heading-row"),
+        skipped_rows=skipped and read_rows(skipped, "--skip-rows"),
         columns=tuple(_columns(options, layout)),
     )
+
+
+def _sources(options: Mapping[str, Any], layout: Layout | None) -> Iterator[Source]:
+    source = source_from(options, layout)
     if options["table"] is not None and (options["sheets"] or source != Source("")):
         raise click.UsageError("Typed counts have no sheet, range, rows or columns to name.")
     for file in options["files"]:
@@ -113,7 +116,6 @@ def _columns(options: Mapping[str, Any], layout: Layout | None) -> Iterator[Colu
 
 def _analysis(options: Mapping[str, Any], labels: Labels) -> Analysis:
     positive, prevalence = options["positive"], options["prevalence"]
-    partners = {label_key(label): partner for label, partner in labels.same}
     return Analysis(
         weights=options["weights"],
         level=read_level(options["level"]),
@@ -121,7 +123,7 @@ def _analysis(options: Mapping[str, Any], labels: Labels) -> Analysis:
         metric=options["metric"],
         icc_form=options["icc"],
         minimum=options["minimum"],
-        positive=positive and partners.get(label_key(positive), positive),
+        positive=positive and labels.final_label(positive),
         prevalence=None
         if prevalence is None
         else as_prevalence(read_number(prevalence, "prevalence")),
@@ -151,19 +153,6 @@ def _separator(text: str) -> str:
     return mark
 
 
-def _rows(text: str, flag: str) -> tuple[int, ...]:
-    """Return the rows of a list such as 3:4,40. There are none in 0."""
-    rows: set[int] = set()
-    for part in text.split(",") if text.strip() != "0" else ():
-        if not (run := _ROWS.fullmatch(part)):
-            raise click.UsageError(f"{flag} takes row numbers such as 2, 3:4 or 3:4,40, or 0.")
-        first, last = sorted((int(run[1]), int(run[2] or run[1])))
-        if last - first > _MOST_SKIPPED:
-            raise click.UsageError(f"{flag} takes up to {_MOST_SKIPPED:,} rows; give --range.")
-        rows.update(range(first, last + 1))
-    return tuple(sorted(rows))
-
-
 def accepting_options(proposal: Proposal, given: Setup) -> dict[str, list[str]]:
     """Return the options that settle every doubt as proposed, each with its values.
 
@@ -180,9 +169,9 @@ def accepting_options(proposal: Proposal, given: Setup) -> dict[str, list[str]]:
     if Topic.DECIMAL in topics:
         options["--decimal"] = [str(source.decimal)]
     if topics & {Topic.HEADINGS, Topic.ROWS}:
-        options["--heading-row"] = [_rows_as_text(source.heading_rows or ())]
+        options["--heading-row"] = [rows_as_text(source.heading_rows or ()) or "0"]
     if Topic.ROWS in topics:
-        options["--skip-rows"] = [_rows_as_text(source.skipped_rows or ())]
+        options["--skip-rows"] = [rows_as_text(source.skipped_rows or ()) or "0"]
     if Topic.TABLE in topics and source.cells:
         options["--range"] = [source.cells]
     if Topic.JOIN in topics:
@@ -199,7 +188,8 @@ def accepting_options(proposal: Proposal, given: Setup) -> dict[str, list[str]]:
 def _layout_words(proposal: Proposal, given: Setup) -> list[str]:
     setup, topics = proposal.setup, {doubt.topic for doubt in proposal.doubts}
     words = [word for word, layout in LAYOUTS.items() if layout is setup.layout]
-    if setup.layout is Layout.LIST or (setup.layout is Layout.TABLE and Topic.TABLE not in topics):
+    is_plain_table = setup.layout is Layout.TABLE and not topics & {Topic.TABLE, Topic.LABELS}
+    if setup.layout is Layout.LIST or is_plain_table:
         words = [] if given.layout is not Layout.TABLE else words
     if given.is_confirmed or Topic.CONFIRMATION in topics:
         words.append("ratings")
@@ -254,8 +244,3 @@ def _label_options(setup: Setup, given: Setup) -> dict[str, list[str]]:
 def _as_list(values: Sequence[str]) -> str:
     csv.writer(line := io.StringIO(), lineterminator="").writerow(values)
     return line.getvalue()
-
-
-def _rows_as_text(rows: Sequence[int]) -> str:
-    runs = [[row for _, row in run] for _, run in groupby(enumerate(rows), lambda p: p[1] - p[0])]
-    return ",".join(f"{run[0]}:{run[-1]}" if run[1:] else str(run[0]) for run in runs) or "0"

@@ -79,8 +79,7 @@ def as_weights(weights: WeightsLike, size: int, *, ordered: bool = True) -> Weig
     if not ordered and not result.is_unweighted:
         raise InputError(
             "Weights need an order, and nobody chose one for these categories; list them all "
-            "in order as categories (--categories in a report), or put the table in order and "
-            "select its counts alone."
+            "in order as categories, or put the table in order and select its counts alone."
         )
     return result
 

@@ -13,7 +13,7 @@ from datetime import datetime, timedelta
 
 # A range of more rows than this is taken for whole columns.
 TALL = 50_000
-# A report from the menu takes a selection of up to this many cells.
+# A report from the menu reads a sheet of up to this many cells.
 MOST_CELLS = 5_000_000
 # Seconds for which a failure to reach Python stands, so that only one cell of many waits for it.
 PAUSE = 20

@@ -1,47 +1,36 @@
 """The Kappa menu. Each action makes a workbook, which the host opens as a new, unsaved one."""
 
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from kappa_xl.catalogue.report import report
-from kappa_xl.core.errors import InputError
-from kappa_xl.reading.proposing import propose
-from kappa_xl.reading.setup import Setup
-from kappa_xl.reading.sources.selection import SelectedCells, Selection
-from kappa_xl.render.workbook import as_workbook
+from kappa_xl.hosts.reports import Desktop, Made, new_report, update_report
+from kappa_xl.reading.sources.open_workbooks import CellsNeededError, Request
 from kappa_xl.sheets.help import help_workbook
 from kappa_xl.sheets.self_check import self_check_workbook
 from kappa_xl.sheets.workbooks import TEMPLATES, blank_template
 
-_WHAT_TO_SELECT = (
-    "Correct those cells, or select only the raters' columns of one code, with their headings; "
-    "hold Ctrl to pick columns that lie apart. A table of counts needs the same headings down as "
-    "across."
-)
-
 
 @dataclass(frozen=True)
 class Action:
+    """One that reads the open workbooks has `make_from`, and any other has `make`."""
+
     label: str
     help: str
     group: str
-    make: Callable[..., bytes]
-    takes_selection: bool = False
+    make: Callable[[], bytes] = bytes
+    make_from: Callable[[Desktop], Made] | None = None
 
 
-def _report(selection: Selection) -> bytes:
-    cells = SelectedCells(selection)
-    proposal = propose(Setup(sources=(cells.source,)), cells)
-    if proposal.study is None:
-        causes = [*(doubt.cause for doubt in proposal.doubts), proposal.obstacle, _WHAT_TO_SELECT]
-        raise InputError(" ".join(filter(None, causes)))
-    document = report(proposal.study, proposal.setup.analysis)
-    if (main := document.sections[0].main).estimate is None:
-        raise InputError(main.reason)
-    return as_workbook(document)
+class Answer(NamedTuple):
+    """A workbook to open and one to close; or else the cells to send with the same action."""
+
+    path: str = ""
+    closes: int | None = None
+    requests: Sequence[Request] = ()
 
 
 def _help() -> bytes:
@@ -50,13 +39,18 @@ def _help() -> bytes:
 
 ACTIONS = {
     "report": Action(
-        "Report on the selection",
-        "Select a table of counts, or the raters' columns with their headings. Hold Ctrl to pick "
-        "columns that lie apart. With one cell selected, the whole sheet is read. For weighted "
-        "kappa, use the ordinal grading template or KAPPA_WEIGHTED.",
+        "New report",
+        "Analyses the ratings or counts on this sheet, or in the columns that you select. The "
+        "report's first tab, Setup, shows how they were read, and has every setting.",
         "Analyse",
-        _report,
-        takes_selection=True,
+        make_from=new_report,
+    ),
+    "update": Action(
+        "Update report",
+        "Makes the report again, from its Setup tab as it stands and the data as they are now. "
+        "The workbook with the data must be open.",
+        "Analyse",
+        make_from=update_report,
     ),
     **{
         name: Action(
@@ -84,10 +78,14 @@ def action_groups() -> dict[str, dict[str, Action]]:
     return groups
 
 
-def carry_out(key: str, selection: Selection | None = None) -> Path:
+def carry_out(key: str, desktop: Desktop | None = None) -> Answer:
     """Write the action's workbook, alone in a private folder. The host deletes both."""
     action = ACTIONS[key]
-    content = action.make(selection) if action.takes_selection else action.make()
-    path = Path(tempfile.mkdtemp(prefix="kappa_xl-"), f"{key}.xlsx")
-    path.write_bytes(content)
-    return path
+    try:
+        made = action.make_from(desktop) if action.make_from and desktop else Made(action.make())
+    except CellsNeededError as error:
+        return Answer(requests=error.requests)
+    name = "report" if action.make_from else key
+    path = Path(tempfile.mkdtemp(prefix="kappa_xl-"), f"{name}.xlsx")
+    path.write_bytes(made.content)
+    return Answer(str(path), made.replaces)

@@ -27,6 +27,7 @@ from kappa_xl.reading.labels import NOT_RATED, is_text, label_key, label_value, 
 SAMPLE_ROWS = 500
 # A scale of 0 to 10 is still grades.
 MOST_GRADES = 11
+_LABELS_SHOWN, _WIDEST_SHOWN = 4, 30
 # A titre such as 1:40 is no time.
 _DATE = re.compile(
     r"\d{4}[-/.]\d\d?[-/.]\d|(?!1:\d+$)\d\d?([-/]\d\d?[-/]\d\d|\.\d\d?\.\d{4}|:\d\d)"
@@ -163,6 +164,14 @@ class Column:
     @cached_property
     def _value_numbers(self) -> Floats:
         return np.array(list(map(number_in, self.values)), dtype=np.float64)
+
+    @property
+    def first_labels(self) -> str:
+        """The first few different labels, as one text for a user to know the column by."""
+        first_rows = self.index[np.flatnonzero(self.filled)[:SAMPLE_ROWS]].tolist()
+        positions = list(dict.fromkeys(first_rows))[:_LABELS_SHOWN]
+        text = " ".join(", ".join(spelling(self.values[at]) for at in positions).split())
+        return text if len(text) <= _WIDEST_SHOWN else text[: _WIDEST_SHOWN - 3] + "..."
 
     def text(self, row: int) -> str:
         return trimmed(spelling(self[row]))

@@ -21,6 +21,7 @@ def check_setup(setup: Setup) -> None:
         raise InputError(f'The layout "{setup.layout}" does not apply to a file for each rater.')
     for labels in (setup.labels, *setup.labels_by_code.values()):
         _check_labels(labels)
+    _check_single_roles(setup)
     _check_analysis(setup)
 
 
@@ -33,6 +34,7 @@ def _settings_given(setup: Setup) -> set[str]:
         "rater names": setup.has(Role.RATER),
         "groups": setup.has(Role.GROUP),
         "frequencies": setup.has(Role.FREQUENCY),
+        "counts of a category": setup.has(Role.CATEGORY),
         "missing labels": any(each.missing for each in labels),
         "merged labels": any(each.same for each in labels),
         "several codes in a cell": any(each.split or each.sets for each in labels),
@@ -52,11 +54,15 @@ def _useless_settings(setup: Setup) -> list[tuple[str, list[str]]]:
     of_items = ["item ids", "groups", "frequencies", "a filter", "the heading row"]
     useless = []
     if setup.typed_counts is not None or setup.layout is Layout.TABLE:
-        useless.append(("a table of counts", of_labels + of_raters + of_items))
+        useless.append(("a table of counts", ["several codes in a cell", *of_raters, *of_items]))
     if setup.layout is Layout.COUNTS:
-        useless.append(("counts by category", of_labels + of_raters))
+        useless.append(("counts by category", [*of_labels, *of_raters, "frequencies"]))
+    if setup.layout in (Layout.LIST, Layout.RATERS_IN_ROWS):
+        useless.append((f'the layout "{setup.layout}"', ["counts of a category"]))
     if setup.layout is Layout.RATERS_IN_ROWS:
-        useless.append(("raters in rows", ["item ids", "groups", "frequencies", "repeats"]))
+        useless.append(
+            ("raters in rows", ["item ids", "groups", "frequencies", "repeats", "the reference"])
+        )
     if len(setup.sources) > 1:
         useless.append(("a file for each rater", ["rater names", "frequencies", "the reference"]))
     elif (setup.sources and setup.sources[0].sheet is not None) or setup.typed_counts is not None:
@@ -66,6 +72,13 @@ def _useless_settings(setup: Setup) -> list[tuple[str, list[str]]]:
     if setup.join is Join.ROWS:
         useless.append(("files that are joined by row", ["item ids", "repeats"]))
     return useless
+
+
+def _check_single_roles(setup: Setup) -> None:
+    for role in (Role.REFERENCE, Role.RATER, Role.GROUP, Role.FREQUENCY):
+        for source in setup.sources:
+            if len(names := [each.name for each in source.having(role)]) > 1:
+                raise InputError(f'Only one column can be the "{role}", but {listed(names)} are.')
 
 
 def _check_labels(labels: Labels) -> None:

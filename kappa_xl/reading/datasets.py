@@ -44,6 +44,7 @@ class Coded:
     ratings: Ratings
     columns: Sequence[Column]
     book: Codebook
+    code: str  # as the Setup names it
 
 
 @dataclass(frozen=True)

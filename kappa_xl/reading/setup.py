@@ -1,5 +1,6 @@
 """The Setup: a whole analysis as plain data. What is None or empty is left to be proposed."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
@@ -94,6 +95,11 @@ class Labels:
         named = (*self.categories, *(label for label, _ in self.same))
         return BLANK in map(label_key, named)
 
+    def final_label(self, label: str) -> str:
+        """Return the label that this one is read as, which is itself unless it is merged."""
+        partners = {label_key(each): partner for each, partner in self.same}
+        return partners.get(label_key(label), label)
+
 
 @dataclass(frozen=True)
 class Analysis:
@@ -109,9 +115,13 @@ class Analysis:
     prevalence: float | None = None
 
     @property
+    def are_measurements(self) -> bool:
+        return bool(self.icc_form) or self.metric in ("interval", "ratio")
+
+    @property
     def uses_numbers(self) -> bool:
         """Whether the labels' values count, and not only which of them are the same."""
-        return bool(self.icc_form) or self.metric in ("ordinal", "interval", "ratio")
+        return self.are_measurements or self.metric == "ordinal"
 
 
 @dataclass(frozen=True)
@@ -137,6 +147,17 @@ class Setup:
 
     def labels_of(self, code: str) -> Labels:
         return self.labels_by_code.get(code, self.labels)
+
+    @property
+    def codes(self) -> list[str]:
+        """The names of the codes. Counts have one, which has no name."""
+        rated = (column for source in self.sources for column in source.having(Role.RATINGS))
+        return list(dict.fromkeys(column.code for column in rated)) or [""]
+
+    def with_labels(self, change: Callable[[Labels], Labels]) -> "Setup":
+        """Return the Setup with the labels of every code changed alike."""
+        by_code = {code: change(labels) for code, labels in self.labels_by_code.items()}
+        return replace(self, labels=change(self.labels), labels_by_code=by_code)
 
     def with_source(self, source: Source) -> "Setup":
         return replace(self, sources=(source,))

@@ -80,7 +80,11 @@ def names_items(heading: str) -> bool:
 def shared_code(headings: Sequence[str]) -> str:
     """The code that all raters' headings name, as tone in tone_coder1 and tone_coder2."""
     first, *others = map(tokens, headings)
-    shared = [word for word in first if all(word in other for other in others)]
+    if all(len(other) == len(first) for other in others):
+        is_shared = [all(other[at] == word for other in others) for at, word in enumerate(first)]
+    else:
+        is_shared = [all(word in other for other in others) for word in first]
+    shared = [word for word, kept in zip(first, is_shared, strict=True) if kept]
     code = " ".join(word for word in shared if word not in RATER)
     return re.sub(r"(^| )\D$", "", code)  # the c of tone_c1 is part of the rater's name
 

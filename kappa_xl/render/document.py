@@ -21,6 +21,14 @@ class Unit:
     axis: str = ""
     band: Callable[[float], str] | None = None
     band_scale: str = ""
+    # The name and the upper end of each band, for a plot.
+    bands: Sequence[tuple[str, float]] = ()
+    # Writes an estimate and its limits to the same places, where `text` is too exact for a paper.
+    rounded_alike: Callable[[Sequence[float]], list[str]] | None = None
+
+    def in_prose(self, values: Sequence[float]) -> list[str]:
+        """Return an estimate and its limits as a sentence or a paper's table has them."""
+        return self.rounded_alike(values) if self.rounded_alike else list(map(self.text, values))
 
 
 TEXT = Unit(str)
@@ -87,13 +95,20 @@ class Table:
 
 
 class Scatter(NamedTuple):
-    """Points, with level lines across them: the first solid, and the others dashed."""
+    """Points, with labelled level lines across them: the first solid, and the others dashed."""
 
     title: str
     axes: tuple[str, str]
     points: Sequence[tuple[float, float]]
-    lines: Sequence[float]
+    lines: Mapping[str, float]
     note: str
+
+
+class Highlight(NamedTuple):
+    """A figure that a report shows first and large."""
+
+    caption: str
+    text: str
 
 
 class Verdict(NamedTuple):
@@ -109,6 +124,10 @@ class Section:
     name: str
     coefficients: Sequence[Figure]
     overview: Table  # of the coefficients
+    # What people call it: in full, and on a tab.
+    title: str = ""
+    short_title: str = ""
+    highlights: Sequence[Highlight] = ()
     facts: Sequence[str] = ()
     further_figures: Sequence[Figure] = ()
     tables: Sequence[Table] = ()
@@ -137,8 +156,14 @@ class Document:
     sections: Sequence[Section]
     # A row for each section, where there are several, and then one for the pooled figure.
     summary: Table | None
+    # The results as texts that are ready to paste.
+    for_a_paper: Table
     # What the bars of a chart are, such as "95% confidence interval".
     interval: str
     methods: str
     data: Mapping[str, object]
     pooled: Figure | None = None
+
+    @property
+    def what_was_read(self) -> str:
+        return " ".join([f"Source: {self.source}.", *self.notes])

@@ -6,11 +6,11 @@ import shutil
 import stat
 
 import pytest
+from kappa_xl.reading.sources.selection import Selection
 from openpyxl import load_workbook
 
 from kappa_xl.core.errors import KappaError
 from kappa_xl.hosts.menu import ACTIONS, carry_out
-from kappa_xl.reading.sources.selection import Selection
 from tests.report.support import LONG, WIDE, saved
 from tests.sheets.committed import cells_of
 from tests.support import GRANTS, run_command

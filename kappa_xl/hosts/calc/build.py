@@ -71,7 +71,7 @@ def _settings(python: str, seconds: float) -> dict[str, object]:
             for name, function in FUNCTIONS.items()
         },
         "actions": {
-            key: {"label": action.label, "takes_selection": action.takes_selection}
+            key: {"label": action.label, "reads_workbooks": bool(action.make_from)}
             for key, action in ACTIONS.items()
         },
     }

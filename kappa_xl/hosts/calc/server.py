@@ -14,11 +14,13 @@ from kappa_xl.version import __version__
 _PROTOCOL = 4
 
 
-def _menu(key: str, *selection: Any) -> str:
+def _menu(key: str, *seen: Any) -> tuple[str, int | None, list[tuple[int, str, int]]]:
+    """Return the parts of the menu's answer as plain values, which Calc's own Python can load."""
     from kappa_xl.hosts.menu import carry_out  # slow to import
-    from kappa_xl.reading.sources.selection import Selection
+    from kappa_xl.hosts.reports import desktop_of
 
-    return str(carry_out(key, Selection(*selection) if selection else None))
+    answer = carry_out(key, desktop_of(*seen) if seen else None)
+    return answer.path, answer.closes, [(*request,) for request in answer.requests]
 
 
 def _owners(workbook: bytes) -> tuple[list[str], list[str]]:

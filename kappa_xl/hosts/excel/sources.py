@@ -19,7 +19,12 @@ from kappa_xl.version import __version__
 
 _LONGEST_HELP = 255
 # Office's own pictures.
-_ICONS = {"report": "CreateReport", "self-check": "AcceptInvitation", "help": "Help"}
+_ICONS = {
+    "report": "CreateReport",
+    "update": "Refresh",
+    "self-check": "AcceptInvitation",
+    "help": "Help",
+}
 
 
 def vba_modules(environment: Environment) -> dict[str, str]:
@@ -64,7 +69,7 @@ def ribbon_xml() -> str:
 
 
 def _button(key: str, action: Action) -> str:
-    callback = "KappaOnSelection" if action.takes_selection else "KappaOnClick"
+    callback = "KappaOnReport" if action.make_from else "KappaOnClick"
     return (
         f'<button id="kappa-action-{key}" tag="{key}" label={quoteattr(action.label)} size="large" '
         f'supertip={quoteattr(action.help)} imageMso="{_ICONS.get(key, "FileNew")}" '

@@ -25,6 +25,7 @@ from kappa_xl.reading.frame import Frame, names_of
 from kappa_xl.reading.labels import label_key
 from kappa_xl.reading.setup import Join, Role, Setup
 
+ONE_COLUMN_FOR_EACH_CODE = "Each rater's file or sheet needs one column of ratings for each code."
 _MOST_IDS_NAMED = 10
 
 
@@ -65,7 +66,7 @@ def read(frames: Sequence[Frame], setup: Setup) -> Study:
 
     each = list(map(columns_by_code, frames, setup.sources))
     if any(own.keys() != each[0].keys() or max(map(len, own.values())) > 1 for own in each):
-        raise InputError("Each rater's file needs one column of ratings for each code.")
+        raise InputError(ONE_COLUMN_FOR_EACH_CODE)
     codes = [(code, ready(code, [own[code][0] for own in each])) for code in each[0]]
     groups = [
         c for f, s in zip(frames, setup.sources, strict=True) for c in f.having(s, Role.GROUP)

@@ -13,6 +13,7 @@ from kappa_xl.reading.applying.repeats import (
     numbered_together,
     without_repeats,
 )
+from kappa_xl.reading.applying.wide import code_name
 from kappa_xl.reading.coding import code_columns
 from kappa_xl.reading.datasets import Coded, Dataset, Study
 from kappa_xl.reading.frame import Frame, names_of
@@ -55,12 +56,12 @@ def read(frame: Frame, setup: Setup) -> Study:
             ratings = paired_ratings(
                 items[kept], raters[kept], codes[kept], len(item_rows), names, scale
             )
-            name = part.code or column.name
+            name = part.code or code_name(role.code) or column.name
             whole = Dataset(
                 name, ratings, lambda at: id_in(item_rows[at], ids), name, relabelling=part.changes
             )
             datasets += by_group(whole, by, only_complete=setup.only_complete_items)
-            coded.append(Coded(ratings, part.columns, part.book))
+            coded.append(Coded(ratings, part.columns, part.book, role.code))
             changes.append(part.changes)
     check_merges_occur(setup.labels, changes)
     note = (

@@ -17,13 +17,21 @@ from kappa_xl.reading.sources.store import Store
 
 
 def read_typed(text: str, labels: Labels) -> Study:
-    """Return the study of counts such as "20 5; 10 15"."""
+    return Study("Typed counts", [], [_relabelled(typed_table(text), labels)])
+
+
+def typed_table(text: str) -> CountTable:
+    """Return the table of counts such as "20 5; 10 15"."""
     lines = text.replace(";", "\n").splitlines()
     rows = [cells for line in lines if (cells := line.replace(",", " ").split())]
     if len({len(row) for row in rows}) != 1:
         raise InputError('Give each row the same number of counts, as in "20 5; 10 15".')
-    table = read_count_table(rows, lambda row, column: f"row {row + 1}, column {column + 1}")
-    return Study("Typed counts", [], [_in_declared_order(table, labels)])
+    return read_count_table(rows, lambda row, column: f"row {row + 1}, column {column + 1}")
+
+
+def table_in(sheet: Sheet, source: Source) -> CountTable:
+    """Return the table in a source's cells, without the rows that it leaves out."""
+    return table_on(sheet.take(np.flatnonzero(~np.isin(sheet.rows, source.skipped_rows or ()))))
 
 
 def read(sheet: Sheet, source: Source, labels: Labels, store: Store) -> Study:
@@ -36,8 +44,8 @@ def read(sheet: Sheet, source: Source, labels: Labels, store: Store) -> Study:
     is_skipped = np.isin(sheet.rows, source.skipped_rows or ())
     if left_out := [int(sheet.rows[at]) for at in sheet.filled_rows() if is_skipped[at]]:
         notes.append(f"Left out: {in_words(left_out)}.")
-    table = table_on(sheet.take(np.flatnonzero(~is_skipped)))
-    return Study(store.describe(source), notes, [_in_declared_order(table, labels)])
+    table = table_in(sheet, source)
+    return Study(store.describe(source), notes, [_relabelled(table, labels)])
 
 
 def table_on(sheet: Sheet) -> CountTable:
@@ -58,29 +66,51 @@ def may_be_not_rated(table: CountTable) -> list[str]:
     return [name for name in names if name in doubtful or label_key(name) in NOT_RATED]
 
 
-def _in_declared_order(table: CountTable, labels: Labels) -> Dataset:
-    """Arrange a table by the declared categories, or name its categories if it has no headings.
+def _relabelled(table: CountTable, labels: Labels) -> Dataset:
+    """Return the table with its categories merged, left out and ordered as the labels say.
 
-    A category that means not rated is left out by not declaring it.
+    Declared categories name those of a table that has no headings.
     """
-    declared = codebook(labels.categories).declared
-    if not declared:
+    book = codebook(labels.categories, labels.missing)
+    if not (book.declared or labels.missing or labels.same):
         return Dataset(TABLE_NAME, table)
-    categories = scale_of(declared.values()).labels
     if table.labels is None:
-        if len(categories) != table.size:
-            raise InputError(
-                f"The table has {table.size} categories, but {len(categories)} are named."
-            )
-        return Dataset(TABLE_NAME, CountTable(table.counts, categories))
+        return Dataset(TABLE_NAME, _named(table, labels))
     names = list(map(spelling, table.labels))
-    order = {key: position for position, key in enumerate(declared)}
-    not_rated = [name for name in may_be_not_rated(table) if label_key(name) not in order]
-    rated = [at for at, name in enumerate(names) if name not in not_rated]
-    if unknown := [names[at] for at in rated if label_key(names[at]) not in order]:
+    finals = list(map(labels.final_label, names))
+    left_out = {label_key(name) for name in not_rated_in(table, labels)}
+    rated = [at for at, name in enumerate(finals) if label_key(name) not in left_out]
+    # Each category's label by its key, in order.
+    order = book.declared or {label_key(finals[at]): finals[at] for at in rated}
+    if unknown := [finals[at] for at in rated if label_key(finals[at]) not in order]:
         raise InputError(f"The table has {listed(unknown)}, which the categories do not list.")
-    positions = [order[label_key(names[at])] for at in rated]
-    counts = np.zeros((len(categories), len(categories)), dtype=object)
-    counts[np.ix_(positions, positions)] = table.counts[np.ix_(rated, rated)]
-    changes = Relabelling(not_rated=not_rated)
-    return Dataset(TABLE_NAME, CountTable(counts, categories), relabelling=changes)
+    position = {key: at for at, key in enumerate(order)}
+    positions = [position[label_key(finals[at])] for at in rated]
+    counts = np.zeros((len(order), len(order)), dtype=object)
+    np.add.at(counts, np.ix_(positions, positions), table.counts[np.ix_(rated, rated)])
+    if not counts.any():
+        raise InputError("No counts are left in the table's rated categories.")
+    changes = Relabelling(
+        merged=[(name, final) for name, final in zip(names, finals, strict=True) if name != final],
+        not_rated=[name for name in names if label_key(name) in left_out],
+    )
+    # Where a merged category stands in the order is the user's to say.
+    is_ordered = bool(book.declared) or (table.ordered and not changes.merged)
+    result = CountTable(counts, scale_of(order.values()).labels, is_ordered)
+    return Dataset(TABLE_NAME, result, relabelling=changes)
+
+
+def not_rated_in(table: CountTable, labels: Labels) -> list[str]:
+    """Return the missing labels, and any that may mean not rated and that the categories omit."""
+    declared = set(map(label_key, labels.categories))
+    omitted = [name for name in may_be_not_rated(table) if label_key(name) not in declared]
+    return [*labels.missing, *(omitted if declared else ())]
+
+
+def _named(table: CountTable, labels: Labels) -> CountTable:
+    if labels.missing or labels.same:
+        raise InputError("The table has no headings, so no label can be merged or left out.")
+    categories = scale_of(codebook(labels.categories).declared.values()).labels
+    if len(categories) != table.size:
+        raise InputError(f"The table has {table.size} categories, but {len(categories)} are named.")
+    return CountTable(table.counts, categories)

@@ -38,6 +38,8 @@ def read(frame: Frame, setup: Setup) -> Study:
     if setup.only_complete_items and source.having(Role.REFERENCE):
         frame = _rated_by_all(frame, setup)
     codes = list(columns_by_code(frame, source).items())
+    if not source.having(Role.REFERENCE):
+        _check_two_raters(codes)
     notes = [f"The raters are {names_of(columns)}." for _, columns in codes]
     for reference in frame.having(source, Role.REFERENCE):
         codes = [(code, [rater, reference]) for code, raters in codes for rater in raters]
@@ -46,6 +48,15 @@ def read(frame: Frame, setup: Setup) -> Study:
     parts = [(code, relabelled(columns, setup.labels_of(code))) for code, columns in codes]
     study = study_of(parts, setup, by, item_name)
     return replace(study, notes=[*frame.notes[known_notes:], *notes])
+
+
+def _check_two_raters(codes: Sequence[tuple[str, Sequence[Column]]]) -> None:
+    for _, columns in codes:
+        if len(columns) == 1:
+            raise InputError(
+                f"Agreement needs two or more raters, but {names_of(columns)} is the only column "
+                "of ratings for its code. The columns that are compared need the same code."
+            )
 
 
 def empty_items(frame: Frame, setup: Setup) -> tuple[int, ...]:
@@ -96,7 +107,7 @@ def study_of(
         for part in parts:
             ratings = ratings_from_columns(part.columns, part.book)
             raters = [column.name for column in part.columns]
-            named = part.code or ("" if _NAMELESS.fullmatch(code) else code)
+            named = part.code or code_name(code)
             name = _name(raters, setup.has(Role.REFERENCE))
             if part.code or (named and code_in_name):
                 name = f"{named}: {name}"
@@ -107,7 +118,7 @@ def study_of(
             ]
             whole = Dataset(name, ratings, item_name, named, "", cautions, part.changes)
             datasets += by_group(whole, by, only_complete=setup.only_complete_items)
-            coded.append(Coded(ratings, part.columns, part.book))
+            coded.append(Coded(ratings, part.columns, part.book, code))
             changes.append(part.changes)
     check_merges_occur(setup.labels, changes)
     return Study("", [], datasets, coded)
@@ -115,6 +126,11 @@ def study_of(
 
 def nameless_code(number: int) -> str:
     return f"code {number}"
+
+
+def code_name(code: str) -> str:
+    """Return a code's own name, or nothing if it only has a number."""
+    return "" if _NAMELESS.fullmatch(code) else code
 
 
 def _name(raters: Sequence[str], has_reference: bool) -> str:

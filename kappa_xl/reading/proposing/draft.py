@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from kappa_xl.reading.columns import Column
-from kappa_xl.reading.doubts import Doubt, Topic
+from kappa_xl.reading.doubts import Doubt, Seen, Topic, fingerprint
 from kappa_xl.reading.frame import Frame, letters_of
 from kappa_xl.reading.setup import ColumnRole, Role, Setup
 from kappa_xl.reading.sources.store import Store
@@ -16,10 +16,14 @@ class Draft:
 
     setup: Setup
     store: Store
+    # Only where the Setup comes from a Setup sheet.
+    seen: Seen | None = None
     doubts: list[Doubt] = field(default_factory=list)
     frames: list[Frame] = field(default_factory=list)
     # The doubts that the user has settled by confirming the data, which a report repeats.
     cautions: list[str] = field(default_factory=list)
+    # The causes of the other doubts that the Setup has settled.
+    settled: list[str] = field(default_factory=list)
 
     def doubt(
         self, topic: Topic, cause: str, columns: Iterable[Column] = (), rows: Sequence[int] = ()
@@ -27,22 +31,33 @@ class Draft:
         self.add(Doubt(topic, cause, letters_of(columns), tuple(rows)))
 
     def add(self, doubt: Doubt) -> None:
-        if doubt.topic is Topic.CONFIRMATION and self.setup.is_confirmed:
+        if doubt.topic is Topic.CONFIRMATION and self.accepts(doubt.cause):
             self.cautions.append(doubt.cause)
         elif doubt not in self.doubts:
             self.doubts.append(doubt)
+
+    def accepts(self, cause: str) -> bool:
+        """Return whether the user has confirmed the data, or has seen this very doubt."""
+        was_seen = self.seen is not None and fingerprint(cause) in self.seen.doubts
+        return self.setup.is_confirmed or was_seen
 
 
 class Roles:
     """The roles of one frame's columns. A column may have several, as in two codes."""
 
-    def __init__(self, frame: Frame, given: Sequence[ColumnRole] = ()) -> None:
+    def __init__(
+        self, frame: Frame, given: Sequence[ColumnRole] = (), *, by_letter: bool = False
+    ) -> None:
+        """With `by_letter` the given names are letters, even where a heading reads alike."""
         self.frame = frame
         self._entries: list[tuple[Column, Role, str]] = []
         groups: dict[tuple[Role, str], list[str]] = {}
         for each in given:
             groups.setdefault((each.role, each.code), []).append(each.name)
         for (role, code), names in groups.items():
+            if by_letter:
+                self.give(role, frame.lettered(names), code)
+                continue
             # Each of several ids may be named in its own way, but raters are named together.
             for some in [names] if role in (Role.RATINGS, Role.CATEGORY) else zip(names):
                 self.give(role, frame.find(some), code)

@@ -47,6 +47,8 @@ def _is_declared(sheet: Sheet, position: int, draft: Draft) -> bool:
 
 def _row_with_named_columns(sheet: Sheet, source: Source, draft: Draft) -> int | None:
     """Return the first row that has the headings which the user named, unless they are letters."""
+    if draft.seen is not None:
+        return None
     names = [column.name for column in source.columns] + [name for name, _ in draft.setup.where]
     wanted = {label_key(name) for name in names if not _LETTERS.fullmatch(name) and ":" not in name}
     if not wanted and all(len(name.strip()) < 2 for name in names):

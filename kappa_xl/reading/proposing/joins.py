@@ -6,7 +6,7 @@ from dataclasses import replace
 from kappa_xl.core.errors import InputError
 from kappa_xl.core.options import quoted
 from kappa_xl.reading import words
-from kappa_xl.reading.applying.joined import rater_names
+from kappa_xl.reading.applying.joined import ONE_COLUMN_FOR_EACH_CODE, rater_names
 from kappa_xl.reading.applying.wide import nameless_code
 from kappa_xl.reading.columns import MOST_GRADES, Column
 from kappa_xl.reading.doubts import Topic
@@ -25,21 +25,32 @@ def propose_join(draft: Draft) -> None:
     setup, everyone = draft.setup, []
     for name, source, frame in zip(rater_names(setup), setup.sources, draft.frames, strict=True):
         try:
-            everyone.append(Roles(frame, source.columns))
+            everyone.append(Roles(frame, source.columns, by_letter=draft.seen is not None))
         except InputError as error:
             raise InputError(f"{name}: {error}") from error
-    if setup.join is not Join.ROWS and not setup.has(Role.ITEM):
+    try:
+        _propose(everyone, draft)
+    finally:  # so that an obstacle is shown with what was proposed up to it
+        pairs = zip(setup.sources, everyone, strict=True)
+        sources = tuple(replace(source, columns=roles.as_setup()) for source, roles in pairs)
+        draft.setup = replace(draft.setup, sources=sources, layout=Layout.LIST)
+
+
+def _propose(everyone: Sequence[Roles], draft: Draft) -> None:
+    given = draft.setup
+    if given.join is not Join.ROWS and not given.has(Role.ITEM):
         _propose_ids(everyone, draft)
-    join = Join.IDS if everyone[0].having(Role.ITEM) else Join.ROWS
-    if not setup.has(Role.RATINGS):
+    has_ids = any(roles.having(Role.ITEM) for roles in everyone)
+    join = given.join or (Join.IDS if has_ids else Join.ROWS)
+    draft.setup = replace(given, join=join)
+    if not given.has(Role.RATINGS):
         _propose_codes(everyone, draft)
-    _name_codes(everyone)
-    if join is Join.ROWS and setup.join is None:
+    if len({len(roles.having(Role.RATINGS)) for roles in everyone}) > 1:
+        raise InputError(ONE_COLUMN_FOR_EACH_CODE)
+    if not given.labels_by_code:  # which go by the codes' present names
+        _name_codes(everyone)
+    if join is Join.ROWS and given.join is None:
         _check_rows_match(everyone, draft)
-    sources = [
-        replace(s, columns=r.as_setup()) for s, r in zip(setup.sources, everyone, strict=True)
-    ]
-    draft.setup = replace(draft.setup, sources=tuple(sources), join=join, layout=Layout.LIST)
 
 
 def _propose_ids(everyone: Sequence[Roles], draft: Draft) -> None:

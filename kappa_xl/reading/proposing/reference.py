@@ -15,7 +15,7 @@ from kappa_xl.reading.frame import names_of
 from kappa_xl.reading.labels import BLANK, label_key
 from kappa_xl.reading.proposing.candidates import share_labels
 from kappa_xl.reading.proposing.draft import Draft, Roles
-from kappa_xl.reading.setup import Role
+from kappa_xl.reading.setup import Labels, Role
 
 
 def propose_against_reference(candidates: Sequence[Column], roles: Roles, draft: Draft) -> None:
@@ -48,22 +48,21 @@ def leave_reference_out(roles: Roles) -> None:
         raise InputError(f"No rater is named beside {quoted(reference.name)}.")
 
 
-def check_gaps(roles: Roles, draft: Draft) -> None:
-    """A rater could pass by leaving out the hard items."""
-    labels = draft.setup.labels
-    book = codebook(labels.categories, labels.missing)
+def _is_rated(column: Column, labels: Labels) -> NDArray[np.bool_]:
+    not_rated = codebook(labels.categories, labels.missing).not_rated
     merged = {label_key(label): label_key(partner) for label, partner in labels.same}
     merged[""] = merged.get(BLANK, "")
+    rated = [at for at, key in column.keys.items() if merged.get(key, key) not in not_rated]
+    return np.isin(column.index, rated)
 
-    def is_rated(column: Column) -> NDArray[np.bool_]:
-        rated = [
-            at for at, key in column.keys.items() if merged.get(key, key) not in book.not_rated
-        ]
-        return np.isin(column.index, rated)
 
+def check_gaps(roles: Roles, draft: Draft) -> None:
+    """A rater could pass by leaving out the hard items."""
     [reference] = roles.having(Role.REFERENCE)
-    for rater in roles.having(Role.RATINGS):
-        if (skipped := np.flatnonzero(is_rated(reference) & ~is_rated(rater))).size:
+    for code, rater in ((code, each) for code, raters in roles.codes().items() for each in raters):
+        labels = draft.setup.labels_of(code)
+        is_skipped = _is_rated(reference, labels) & ~_is_rated(rater, labels)
+        if (skipped := np.flatnonzero(is_skipped)).size:
             cause = (
                 f"{quoted(rater.name)} has no rating for {skipped.size:,} of the reference's "
                 f"items, the first in {rater.place(int(skipped[0]))}, and would be judged on the "

@@ -34,7 +34,7 @@ def propose_roles(draft: Draft) -> None:
             "There is only one column; agreement needs a column or a file for each rater. If "
             "spaces or another mark separate the columns of a text file, set its separator."
         )
-    roles = Roles(frame, source.columns)
+    roles = Roles(frame, source.columns, by_letter=draft.seen is not None)
     filters = [frame.find([name])[0] for name, _ in draft.setup.where]
     roles.give(
         Role.NOT_USED,
@@ -136,7 +136,7 @@ def _propose_wide(roles: Roles, draft: Draft) -> None:
         leave_reference_out(roles)
         if not draft.setup.only_complete_items:
             check_gaps(roles, draft)
-    else:
+    elif not draft.setup.labels_by_code:  # which go by the codes' present names
         named_codes(roles)
     if not roles.having(Role.FREQUENCY):
         _propose_item_ids(roles)
@@ -172,7 +172,7 @@ def _check_ids_differ(roles: Roles, draft: Draft) -> None:
         f"{ids[0].place(second[0])}. Rows that repeat an id: {first.size:,}."
     )
     are_copies = all((c.index[first] == c.index[second]).all() for c in roles.frame.columns)
-    if are_copies and not draft.setup.is_confirmed:
+    if are_copies and not draft.accepts(cause):
         roles.take_back(Role.ITEM)
         roles.give(Role.ITEM, ids)
         draft.setup = replace(draft.setup, repeats=Repeats.FIRST)

@@ -18,7 +18,7 @@ from kappa_xl.reading.checks.arithmetic import summary_in
 from kappa_xl.reading.checks.headings import repeated_headings
 from kappa_xl.reading.checks.rows import LAST_ROWS, odd_rows, rows_of_units, uncaptioned_summary
 from kappa_xl.reading.columns import Column
-from kappa_xl.reading.doubts import Topic
+from kappa_xl.reading.doubts import Doubt, Topic
 from kappa_xl.reading.frame import in_words
 from kappa_xl.reading.labels import is_text
 from kappa_xl.reading.proposing.draft import Draft
@@ -47,8 +47,14 @@ def propose_rows(sheet: Sheet, source: Source, draft: Draft) -> Source:
     body = sheet.take(np.delete(np.arange(top, len(sheet.rows)), copies - top))
     skipped = [*(source.skipped_rows or ()), *sheet.rows[copies].tolist()]
     if len(body.rows) > 1 and len(body.columns) > 1:
-        is_settled = source.skipped_rows is not None or draft.setup.is_confirmed
-        skipped += _rows_that_are_no_items(body, top > 0, None if is_settled else draft)
+        sure, doubts = _rows_that_are_no_items(body, has_headings=top > 0)
+        skipped += sure
+        for doubt in () if draft.setup.is_confirmed else doubts:
+            if _is_settled(doubt, source, draft):
+                draft.settled.append(doubt.cause)
+            else:
+                draft.add(doubt)
+                skipped += doubt.rows
         if sheet.separator and top:
             _check_last_heading(sheet, top - 1)
     return replace(source, skipped_rows=tuple(sorted(skipped)))
@@ -61,14 +67,23 @@ def doubt_empty_rows(draft: Draft) -> None:
         draft.doubt(Topic.CONFIRMATION, cause, rows=rows)
 
 
+def _is_settled(doubt: Doubt, source: Source, draft: Draft) -> bool:
+    """A Setup sheet may meet other data, so its rows settle only the doubts that were seen."""
+    if draft.seen is None:
+        return source.skipped_rows is not None
+    return draft.seen.has_same_rows and draft.accepts(doubt.cause)
+
+
 def _repeated_headings(sheet: Sheet, top: int) -> Codes:
     if not top:
         return np.zeros(0, dtype=np.intp)
     return top - 1 + repeated_headings([c.between(top - 1, len(c)) for c in sheet.columns])
 
 
-def _rows_that_are_no_items(body: Sheet, has_headings: bool, draft: Draft | None) -> list[int]:
-    """Return the rows to leave out. With no draft to take a doubt, only the sure ones."""
+def _rows_that_are_no_items(
+    body: Sheet, *, has_headings: bool
+) -> tuple[list[int], Iterator[Doubt]]:
+    """Return the rows that are sure to be no items, and the doubts on others."""
     start = rows_of_units(body.columns) if has_headings else 0
     while not has_headings and start < len(body.rows) - 1 and _is_remark(body, start):
         start += 1
@@ -79,18 +94,18 @@ def _rows_that_are_no_items(body: Sheet, has_headings: bool, draft: Draft | None
     remarks = [at for at in range(len(inner.rows))[-LAST_ROWS:] if _is_remark(inner, at)]
     sure = {*range(start), *(start + at for at in (*footer, *remarks))}
     left_out: list[int] = body.rows[sorted(sure)].tolist()
-    if draft is None:
-        return left_out
     rest = body.take(np.delete(np.arange(len(body.rows)), sorted(sure))) if sure else body
     footer_start = start + end - sum(at < start + end for at in sure)
-    for positions, cause in _doubtful_rows(rest, footer_start):
-        if numbers := [row for row in rest.rows[positions].tolist() if row not in left_out]:
-            said = in_words(numbers)
-            draft.doubt(
-                Topic.ROWS, f"{said[0].upper()}{said[1:]} may be no item: {cause}.", rows=numbers
-            )
-            left_out += numbers
-    return left_out
+    return left_out, _doubts_on_rows(rest, footer_start)
+
+
+def _doubts_on_rows(body: Sheet, footer_start: int) -> Iterator[Doubt]:
+    doubted: set[int] = set()
+    for positions, cause in _doubtful_rows(body, footer_start):
+        if rows := tuple(row for row in body.rows[positions].tolist() if row not in doubted):
+            doubted.update(rows)
+            named = in_words(rows).capitalize()
+            yield Doubt(Topic.ROWS, f"{named} may be no item: {cause}.", rows=rows)
 
 
 def _doubtful_rows(body: Sheet, footer_start: int) -> Iterator[tuple[list[int], str]]:

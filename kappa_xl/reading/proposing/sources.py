@@ -2,6 +2,8 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,13 +12,13 @@ from kappa_xl.core.options import listed, quoted
 from kappa_xl.reading import words
 from kappa_xl.reading.doubts import Topic
 from kappa_xl.reading.proposing.draft import Draft
-from kappa_xl.reading.setup import DecimalMark, Source
+from kappa_xl.reading.setup import DecimalMark, Labels, Source
 from kappa_xl.reading.sheet import Sheet
 from kappa_xl.reading.sources.decimals import as_plain, numerals_with_commas, reads_as_number
 from kappa_xl.reading.sources.store import Store, cells_of
 
 SEPARATOR_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
-_MOST_SHEETS_COMPARED = 30
+MOST_SHEETS_COMPARED = 30
 _THREE_DIGITS_AFTER_EACH_COMMA = re.compile(r"[^,]*(,\d{3})+(\.\d*)?")
 
 
@@ -52,18 +54,22 @@ def _with_sheets(source: Source, draft: Draft) -> list[Source]:
 
 def _sheets_of_raters(source: Source, names: list[str], store: Store) -> list[str]:
     """Return the most sheets whose first rows are alike, or else the first sheet."""
+    sheets = []
+    for name in names[:MOST_SHEETS_COMPARED]:
+        with suppress(KappaError):  # the user hears why on choosing it
+            sheets.append(store.read(replace(source, sheet=name)))
+    return max(alike_sheets(sheets), key=len, default=names[:1])
+
+
+def alike_sheets(sheets: Iterable[Sheet]) -> list[list[str]]:
+    """Return the names of each set of sheets that are headed alike, as raters' sheets are."""
     alike = defaultdict(list)
-    for name in names[:_MOST_SHEETS_COMPARED]:
-        try:
-            sheet = store.read(replace(source, sheet=name))
-        except KappaError:
-            continue  # the user hears why on choosing it
+    for sheet in sheets:
         if (rows := sheet.filled_rows()).size:
             headings = [column.text(rows[0]) for column in sheet.columns]
             if sum(map(bool, map(words.rater_named, headings))) < 2:
-                alike[tuple(map(words.stem, headings))].append(name)
-    most = max(alike.values(), key=len, default=[])
-    return most if len(most) > 1 else names[:1]
+                alike[tuple(map(words.stem, headings))].append(sheet.name)
+    return [names for names in alike.values() if len(names) > 1]
 
 
 def propose_decimal_marks(draft: Draft) -> None:
@@ -79,7 +85,7 @@ def propose_decimal_marks(draft: Draft) -> None:
 
 def respell_decimal_labels(draft: Draft) -> None:
     """A user names the label 0,5 as the file spells it, where it is read as the number 0.5."""
-    setup, labels = draft.setup, draft.setup.labels
+    setup = draft.setup
     source = next((each for each in setup.sources if each.decimal), None)
     mark = source and source.decimal
 
@@ -91,17 +97,18 @@ def respell_decimal_labels(draft: Draft) -> None:
         )
         return label if stays else as_plain(label, mark)
 
-    both_spellings = (each for label in labels.missing for each in (label, plain(label)))
-    labels = replace(
-        labels,
-        categories=tuple(map(plain, labels.categories)),
-        missing=tuple(dict.fromkeys(both_spellings)),
-        same=tuple((plain(label), plain(partner)) for label, partner in labels.same),
-    )
+    def respelt(labels: Labels) -> Labels:
+        both_spellings = (each for label in labels.missing for each in (label, plain(label)))
+        return replace(
+            labels,
+            categories=tuple(map(plain, labels.categories)),
+            missing=tuple(dict.fromkeys(both_spellings)),
+            same=tuple((plain(label), plain(partner)) for label, partner in labels.same),
+        )
+
     positive = setup.analysis.positive
     draft.setup = replace(
-        setup,
-        labels=labels,
+        setup.with_labels(respelt),
         where=tuple((name, plain(label)) for name, label in setup.where),
         analysis=replace(setup.analysis, positive=positive and plain(positive)),
     )

@@ -11,7 +11,8 @@ from kappa_xl.core.errors import InputError, KappaError
 from kappa_xl.core.options import listed
 from kappa_xl.core.table import MAX_CATEGORIES, CountTable
 from kappa_xl.reading.applying import apply
-from kappa_xl.reading.applying.table import may_be_not_rated, table_on
+from kappa_xl.reading.applying.relabelling import check_merges_occur
+from kappa_xl.reading.applying.table import may_be_not_rated, table_in, table_on
 from kappa_xl.reading.cells import Grid, all_blank
 from kappa_xl.reading.count_tables.table import MARGIN
 from kappa_xl.reading.count_tables.table_cells import (
@@ -23,7 +24,7 @@ from kappa_xl.reading.count_tables.table_cells import (
 )
 from kappa_xl.reading.datasets import Study
 from kappa_xl.reading.doubts import Doubt, Topic
-from kappa_xl.reading.labels import NOT_RATED, is_text, label_key, spelling
+from kappa_xl.reading.labels import NOT_RATED, is_text, label_key
 from kappa_xl.reading.proposing.draft import Draft
 from kappa_xl.reading.setup import Labels, Layout, Setup
 from kappa_xl.reading.sheet import Sheet
@@ -89,7 +90,7 @@ def _take_table(
         source = replace(source, cells=table.area(0, -1), skipped_rows=skipped)
     draft.setup = replace(draft.setup.with_source(source), layout=Layout.TABLE)
     try:
-        table_on(table.take(np.flatnonzero(~np.isin(table.rows, source.skipped_rows or ()))))
+        table_in(table, source)
     except KappaError as error:
         cause = f"{error} It was read as a table of counts."
         if areas and areas[0] != source.cells:
@@ -134,11 +135,20 @@ def propose_table_labels(draft: Draft) -> Study:
     study = apply(draft.setup, draft.store)
     table = study.datasets[0].data
     assert isinstance(table, CountTable)
-    if not draft.setup.labels.categories and (not_rated := may_be_not_rated(table)):
-        names = [name for name in map(spelling, table.labels or ()) if name not in not_rated]
-        cause = f"The table's {listed(not_rated)} may mean not rated."
-        draft.add(Doubt(Topic.LABELS, cause, labels=tuple(not_rated)))
-        draft.setup = replace(draft.setup, labels=Labels(categories=tuple(names)))
+    labels = draft.setup.labels
+    if draft.seen is None:
+        check_merges_occur(labels, [study.datasets[0].relabelling])
+    if labels.categories or not (not_rated := tuple(may_be_not_rated(table))):
+        return study
+    doubt = Doubt(
+        Topic.LABELS, f"The table's {listed(not_rated)} may mean not rated.", labels=not_rated
+    )
+    if draft.seen and draft.seen.labels.get("", frozenset()).issuperset(map(label_key, not_rated)):
+        draft.add(replace(doubt, topic=Topic.CONFIRMATION))
+    else:
+        draft.add(doubt)
+        labels = replace(labels, missing=labels.missing + not_rated)
+        draft.setup = replace(draft.setup, labels=labels)
     return study
 
 

@@ -13,7 +13,7 @@ from kappa_xl.reading.sheet import Sheet
 from kappa_xl.reading.sources.decimals import with_decimal_points
 
 if TYPE_CHECKING:
-    from kappa_xl.reading.sources.workbook import OpenWorkbook
+    from kappa_xl.reading.sources.workbook import WorkbookFile
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
@@ -43,7 +43,7 @@ class Files:
         self._sheets: dict[tuple[str | None, ...], Sheet] = {}
 
     def sheets_with_data(self, file: str) -> list[str]:
-        if not _is_workbook(file):
+        if not is_workbook(file):
             return []
         with naming(file, self):
             names = self._workbook(file).sheets_with_data()
@@ -64,7 +64,7 @@ class Files:
         return f"{name}, sheet {quoted(source.sheet)}" if source.sheet else name
 
     def _read(self, source: Source) -> Sheet:
-        if _is_workbook(source.file):
+        if is_workbook(source.file):
             if source.encoding or source.separator:
                 raise InputError("A workbook has no encoding and no separator to set.")
             return self._workbook(source.file).read(source.sheet or "")
@@ -95,11 +95,11 @@ def naming(file: str, store: Store) -> Iterator[None]:
         raise
 
 
-def _is_workbook(file: str) -> bool:
+def is_workbook(file: str) -> bool:
     return Path(file).suffix.lower() in WORKBOOK_SUFFIXES
 
 
-def _open_workbook(file: str) -> "OpenWorkbook":
-    from kappa_xl.reading.sources.workbook import OpenWorkbook  # slow to import
+def _open_workbook(file: str) -> "WorkbookFile":
+    from kappa_xl.reading.sources.workbook import WorkbookFile  # slow to import
 
-    return OpenWorkbook(Path(file))
+    return WorkbookFile(Path(file))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from python_calamine import (
     CalamineError,
@@ -27,7 +28,7 @@ MAX_SPANNED_CELLS = 5_000_000
 _MOST_BLANKS_PER_CELL = 50
 
 
-class OpenWorkbook:
+class WorkbookFile:
     """A workbook file, whose sheets are read when they are asked for."""
 
     def __init__(self, path: Path) -> None:
@@ -66,6 +67,12 @@ class OpenWorkbook:
         plain = ([_error_text(c) if type(c) is CellError else c for c in row] for row in rows)
         merged = cells.merged_cell_ranges if has_merged else ()
         return replace(sheet_from_rows(name, plain), notes=notes, merged=merged)
+
+    def cells(self, wanted: str) -> list[list[Any]]:
+        """Return a sheet's rows from A1, with whatever its formulas have stored."""
+        with _calamine_errors():
+            sheet = self._workbook.get_sheet_by_name(self._name(wanted), load_merged_cells=False)
+            return list(sheet.to_python(False))
 
     def _name(self, wanted: str) -> str:
         for sheet in self._sheets:

@@ -1,7 +1,7 @@
 """Native charts: estimates with their intervals and acceptance limits, and a scatter plot."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -17,7 +17,7 @@ from openpyxl.chart.shapes import GraphicalProperties
 from openpyxl.chart.text import RichText, Text
 from openpyxl.chart.title import Title
 from openpyxl.drawing.line import LineProperties
-from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
+from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, OneCellAnchor, TwoCellAnchor
 from openpyxl.drawing.text import (
     CharacterProperties,
     Paragraph,
@@ -25,10 +25,11 @@ from openpyxl.drawing.text import (
     RegularTextRun,
     RichTextProperties,
 )
+from openpyxl.drawing.xdr import XDRPositiveSize2D
 from openpyxl.worksheet.cell_range import CellRange
 
 from kappa_xl.render.sheet import look
-from kappa_xl.render.sheet.page import Content, Formula, Page, area, legal_xml
+from kappa_xl.render.sheet.page import ROW_HEIGHT, Content, Formula, Page, area, legal_xml
 
 CHART_KEY = "Dots are estimates and bars their intervals; a red mark is an acceptance limit."
 POINT_HEADINGS = (
@@ -40,7 +41,14 @@ _TO_HEIGHT = 4  # columns from a figure to its height
 # A chart plots empty text as 0, and #N/A would show in the sheet. So a point with no value
 # is parked below the visible heights.
 _PARKED_AT, _PARKED_HEIGHT = 1, -9
+_LOWEST_HEIGHT = 0.5
 _EMU_PER_POINT = 12700
+# The share of a chart's width that its axis takes.
+_PLOT_WIDTH = 0.83
+# A band is drawn as a thick line, whose width is in points. So such a chart has a fixed width.
+_BANDED_WIDTH = 600
+_BAND_FILLS = ("FFFFFF", "F6F8FA", "EDF1F6", "E3EAF2", "D8E2EE", "CCD9E9")
+_ROOM_FOR_BAND_NAMES = 0.6
 
 
 @dataclass(frozen=True)
@@ -58,6 +66,19 @@ class Estimate:
     is_pooled: bool = field(default=False, kw_only=True)
 
 
+@dataclass(frozen=True)
+class Scale:
+    """The axis of the estimates. An infinite end follows the data."""
+
+    least: float = -math.inf
+    most: float = 1
+    # The name and the upper end of each band. They need both ends of the axis, and plain numbers.
+    bands: Sequence[tuple[str, float]] = ()
+
+
+UP_TO_ONE = Scale()
+
+
 def add_interval_chart(
     page: Page,
     cells: str,
@@ -65,29 +86,32 @@ def add_interval_chart(
     points: Page,
     top: int,
     axis_title: str,
-    most: float = 1,
+    scale: Scale = UP_TO_ONE,
 ) -> None:
     """Draw over `cells`; allow two rows for each estimate and three for the axis.
 
-    The chart's data go in columns A to I of `points`, from row `top`: a heading, then a row each.
+    The chart's data go in columns A to I of `points`, from row `top`: a heading, then a row for
+    each estimate and for each band.
     """
     chart = ScatterChart(scatterStyle="lineMarker", varyColors=False)
     for column, heading in enumerate(POINT_HEADINGS, 1):
         points.write(area(top, column), heading, look.HEADING)
+    height = len(estimates) + (_ROOM_FOR_BAND_NAMES if scale.bands else 0) + 0.9
+    chart.series.extend(_band_series(scale, height, points, top + 1 + len(estimates)))
     for index, estimate in enumerate(estimates):
         row = top + 1 + index
         points.write(area(row, _LABEL), estimate.label, look.LABEL)
         figures = (estimate.value, estimate.low, estimate.high, estimate.limit)
         for column, figure in enumerate(figures, _ESTIMATE):
-            across, height = _point(figure, len(estimates) - index)
+            across, up = _point(figure, len(estimates) - index)
             points.write(area(row, column), across, look.FIGURE.showing(look.DECIMAL))
-            points.write(area(row, column + _TO_HEIGHT), height, look.FIGURE)
+            points.write(area(row, column + _TO_HEIGHT), up, look.FIGURE)
         if estimate.limit is not None:
             chart.series.append(_limit_series(points, row))
         chart.series.append(_interval_series(points, row))
         chart.series.append(_estimate_series(points, row, estimate.is_pooled))
-    _format(chart, len(estimates), axis_title, most)
-    _place(chart, page, cells)
+    _format(chart, height, axis_title, scale)
+    _place(chart, page, cells, _BANDED_WIDTH if scale.bands else None)
 
 
 def add_scatter_chart(
@@ -96,31 +120,37 @@ def add_scatter_chart(
     axes: Sequence[str],
     dots: Sequence[str],
     ends: Sequence[Content],
-    lines: Sequence[Content],
+    lines: Mapping[str, Content],
     points: Page,
     top: int,
 ) -> None:
     """Draw the `dots`, two references for x and y, and level `lines` between the x of two `ends`.
 
-    The first line is solid and the others dashed. Each takes a row of `points`, from row `top`.
+    Each line has its label, the first is solid and the others are dashed. Each takes a row of
+    `points`, from row `top`.
     """
     chart = ScatterChart(scatterStyle="lineMarker", varyColors=False)
     chart.series.append(series := _series_of(*dots))
     series.marker = _marker("circle", 5)
-    for row, height in enumerate(lines, top):
+    for row, (label, height) in enumerate(lines.items(), top):
         for column, value in enumerate((*ends, height, height), 1):
             points.write(area(row, column), value, look.FIGURE)
-        chart.series.append(
-            series := _series_of(*(points.reference(area(row, at, row, at + 1)) for at in (1, 3)))
-        )
-        series.spPr = _line(look.GREY, 1.25, "solid" if row == top else "dash")
+        line = _series_of(*(points.reference(area(row, at, row, at + 1)) for at in (1, 3)))
+        line.spPr = _line(look.GREY, 1.25, "solid" if row == top else "dash")
+        right_end = _series_of(*(points.reference(area(row, at)) for at in (2, 4)))
+        _label(right_end, SeriesLabel(v=legal_xml(label)), "r", look.INK)
+        chart.series.extend([line, right_end])
+    # The right margin holds the labels.
+    plot = ManualLayout("inner", "edge", "edge", x=0.1, y=0.04, w=0.74, h=0.78)
+    chart.layout = Layout(manualLayout=plot)
     for axis, title in zip((chart.x_axis, chart.y_axis), axes, strict=True):
         _show_axis(axis, title, "General")
     chart.y_axis.crosses = "min"
     _place(chart, page, cells)
 
 
-def _place(chart: ScatterChart, page: Page, cells: str) -> None:
+def _place(chart: ScatterChart, page: Page, cells: str, width: float | None = None) -> None:
+    """Lay the chart over the cells, or at their left with a fixed width in points."""
     chart.legend = None
     chart.roundedCorners = False
     chart.visible_cells_only = False
@@ -128,10 +158,14 @@ def _place(chart: ScatterChart, page: Page, cells: str) -> None:
     chart.x_axis.axPos = "b"
     chart.x_axis.crosses = "min"
     block = CellRange(cells)
-    chart.anchor = TwoCellAnchor(
-        _from=AnchorMarker(col=block.min_col - 1, row=block.min_row - 1),
-        to=AnchorMarker(col=block.max_col, row=block.max_row),
-    )
+    corner = AnchorMarker(col=block.min_col - 1, row=block.min_row - 1)
+    if width:
+        height = block.size["rows"] * ROW_HEIGHT
+        size = XDRPositiveSize2D(int(width * _EMU_PER_POINT), int(height * _EMU_PER_POINT))
+        chart.anchor = OneCellAnchor(_from=corner, ext=size)
+    else:
+        end = AnchorMarker(col=block.max_col, row=block.max_row)
+        chart.anchor = TwoCellAnchor(_from=corner, to=end)
     page.sheet.add_chart(chart)
 
 
@@ -171,11 +205,35 @@ def _interval_series(points: Page, row: int) -> XYSeries:
 
 def _estimate_series(points: Page, row: int, is_pooled: bool) -> XYSeries:
     series = _series(points, row, _ESTIMATE, _ESTIMATE)
-    series.tx = SeriesLabel(strRef=StrRef(points.reference(area(row, _LABEL))))
     series.marker = _marker("diamond", 12) if is_pooled else _marker("circle", 7)
+    _label(series, SeriesLabel(strRef=StrRef(points.reference(area(row, _LABEL)))), "t", look.INK)
+    return series
+
+
+def _band_series(scale: Scale, height: float, points: Page, top: int) -> list[XYSeries]:
+    """Return an upright stripe for each band, and a point at its top that carries its name."""
+    found = []
+    start = scale.least
+    for row, ((name, end), fill) in enumerate(zip(scale.bands, _BAND_FILLS, strict=False), top):
+        middle = (start + end) / 2
+        for column, value in enumerate((middle, middle, _LOWEST_HEIGHT, height), 1):
+            points.write(area(row, column), value, look.FIGURE)
+        stripe = _series_of(*(points.reference(area(row, at, row, at + 1)) for at in (1, 3)))
+        share = (end - start) / (scale.most - scale.least)
+        stripe.spPr = _line(fill, share * _PLOT_WIDTH * _BANDED_WIDTH)
+        caption = _series_of(*(points.reference(area(row, at)) for at in (2, 4)))
+        _label(caption, SeriesLabel(v=name), "b", look.GREY)
+        found += [stripe, caption]
+        start = end
+    return found
+
+
+def _label(series: XYSeries, name: SeriesLabel, side: Literal["t", "b", "r"], colour: str) -> None:
+    """Write a series' name beside each of its points."""
+    series.tx = name
     series.dLbls = DataLabelList(
-        dLblPos="t",
-        txPr=_lettering(look.INK),
+        dLblPos=side,
+        txPr=_lettering(colour),
         showSerName=True,
         showVal=False,
         showCatName=False,
@@ -183,7 +241,6 @@ def _estimate_series(points: Page, row: int, is_pooled: bool) -> XYSeries:
         showPercent=False,
         showBubbleSize=False,
     )
-    return series
 
 
 def _limit_series(points: Page, row: int) -> XYSeries:
@@ -203,7 +260,9 @@ def _line(
     colour: str, points: float, dash: Literal["solid", "dash"] = "solid"
 ) -> GraphicalProperties:
     width = int(points * _EMU_PER_POINT)
-    return GraphicalProperties(ln=LineProperties(solidFill=colour, w=width, prstDash=dash))
+    return GraphicalProperties(
+        ln=LineProperties(solidFill=colour, w=width, prstDash=dash, cap="flat")
+    )
 
 
 def _lettering(colour: str) -> RichText:
@@ -225,14 +284,17 @@ def _show_axis(axis: NumericAxis | TextAxis, title: str, number_format: str) -> 
     axis.txPr = _lettering(look.GREY)
 
 
-def _format(chart: ScatterChart, count: int, axis_title: str, most: float) -> None:
+def _format(chart: ScatterChart, height: float, axis_title: str, scale: Scale) -> None:
     # The margins hold the labels of points at either end of the axis.
-    axis_share = 1.25 / (count + 1.65)
-    plot = ManualLayout("inner", "edge", "edge", x=0.07, y=0.02, w=0.83, h=0.98 - axis_share)
+    axis_share = 1.25 / (height + 0.75)
+    plot = ManualLayout("inner", "edge", "edge", x=0.07, y=0.02, w=_PLOT_WIDTH, h=0.98 - axis_share)
     chart.layout = Layout(manualLayout=plot)
     across, heights = chart.x_axis, chart.y_axis
     _show_axis(across, axis_title, "0.00")
-    across.scaling.max = most if math.isfinite(most) else None
+    across.scaling.min = scale.least if math.isfinite(scale.least) else None
+    across.scaling.max = scale.most if math.isfinite(scale.most) else None
+    if scale.bands and isinstance(across, NumericAxis):
+        across.majorUnit = 0.2
     heights.delete = True
     heights.majorGridlines = None
-    heights.scaling.min, heights.scaling.max = 0.5, count + 0.9
+    heights.scaling.min, heights.scaling.max = _LOWEST_HEIGHT, height

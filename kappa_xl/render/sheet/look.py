@@ -47,6 +47,9 @@ class Style:
     def showing(self, number_format: str) -> Self:
         return replace(self, number_format=number_format)
 
+    def toned(self, tone: Tone) -> Self:
+        return replace(self, colour=tone.colour, fill=tone.fill)
+
 
 WHOLE = "#,##0"
 DECIMAL = "0.000"

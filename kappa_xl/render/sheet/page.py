@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from typing import Any, TypeAlias
 
@@ -124,6 +124,20 @@ class Page:
                 self.sheet.cell(row, column)._style = copy(cell._style)  # type: ignore[union-attr]
         if lines > 1 and block.min_row == block.max_row:
             self.make_room(block.min_row, lines * style.size * 1.3 + 4)
+
+    def write_rows(self, top: int, rows: Iterable[Iterable[Content]], style: Style) -> None:
+        """Fill rows of single cells from column A. For a long list it is quicker than `write`."""
+        for row, contents in enumerate(rows, top):
+            for column, content in enumerate(contents, 1):
+                if isinstance(content, str) and len(content) >= self.widths[column - 1] - 2:
+                    self.write(area(row, column), content, style)  # which makes room for it
+                    continue
+                cell = self.sheet.cell(row, column)
+                self._apply(cell, style)
+                if isinstance(content, str):
+                    set_text(cell, content)
+                else:
+                    cell.value = content
 
     def formula(self, cells: str, text: str, style: Style = look.BODY, *, lines: int = 0) -> None:
         self.write(cells, Formula(text), style, lines=lines)

@@ -11,7 +11,7 @@ from lxml import etree
 from openpyxl import Workbook, load_workbook
 from openpyxl.utils.cell import range_to_tuple
 from openpyxl.writer.excel import ExcelWriter
-from openpyxl.xml.constants import CHART_NS
+from openpyxl.xml.constants import CHART_NS, SHEET_MAIN_NS
 
 _FIXED_DATE = datetime.datetime(2000, 1, 1)
 # Excel calculates a file again on opening if its own engine is newer than this, which none is.
@@ -34,15 +34,31 @@ def saved(workbook: Workbook, *, calculate_on_load: bool = False) -> bytes:
     return buffer.getvalue()
 
 
-def with_chart_points(content: bytes) -> bytes:
-    """Store in each chart the values of the cells that it plots, and pack with fixed dates."""
+def with_chart_points(content: bytes, results: Mapping[str, str | int] | None = None) -> bytes:
+    """Store in each chart the values of the cells that it plots, and pack with fixed dates.
+
+    `results` gives the value to store with each formula, by the formula's text.
+    """
     with ZipFile(io.BytesIO(content)) as archive:
         parts = {name: archive.read(name) for name in archive.namelist()}
+    for name in parts:
+        if results and name.startswith("xl/worksheets/sheet"):
+            parts[name] = _with_results(parts[name], results)
     if charts := [name for name in parts if name.startswith("xl/charts/chart")]:
         values = load_workbook(io.BytesIO(content), read_only=True, data_only=True)
         rows_of = cache(lambda sheet: list(values[sheet].iter_rows(1, None, 1, values_only=True)))
         parts |= {name: _with_points(parts[name], rows_of) for name in charts}
     return packed(parts)
+
+
+def _with_results(sheet: bytes, results: Mapping[str, str | int]) -> bytes:
+    root = etree.fromstring(sheet)
+    for cell in root.iterfind(f".//{{{SHEET_MAIN_NS}}}f/.."):
+        formula, value = cell
+        result = results[f"={formula.text}"]
+        value.text = str(result)
+        cell.set("t", "str" if isinstance(result, str) else "n")
+    return etree.tostring(root)
 
 
 def _with_points(chart: bytes, rows_of: Callable[[str], list[Any]]) -> bytes:

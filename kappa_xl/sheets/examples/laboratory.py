@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from openpyxl import Workbook
 
+from kappa_xl.catalogue.measurements import LINES
 from kappa_xl.render.sheet import look
 from kappa_xl.render.sheet.agreement import add_agreement_table
 from kappa_xl.render.sheet.chart import add_scatter_chart
@@ -101,7 +102,7 @@ def peak_flow_example() -> Workbook:
     page.make_room(row + 1, 200)
     dots = list(map(page.reference, dots))
     ends = [Formula(f"={end}({dots[0]})") for end in ("MIN", "MAX")]
-    lines = [Formula(f"={values[name]}") for name in documented]
+    lines = {line: Formula(f"={values[n]}") for line, n in zip(LINES, documented, strict=True)}
     axes = ("Mean of the two, l/min", "Difference, l/min")
     add_scatter_chart(page, page.across(row + 1), axes, dots, ends, lines, chart_data(page), 4)
     source = (

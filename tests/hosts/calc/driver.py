@@ -77,6 +77,13 @@ def choose(title):
     return len(opened)
 
 
+def rows_of(name):
+    """All the cells in use on a sheet of `book`."""
+    cursor = globals()["book"].Sheets[name].createCursor()
+    cursor.gotoEndOfUsedArea(True)
+    return cursor.getDataArray()
+
+
 def shown(*addresses):
     """Each cell's number, or else its text."""
     cells = [globals()["sheet"][address] for address in addresses]

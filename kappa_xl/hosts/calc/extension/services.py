@@ -24,7 +24,7 @@ from org.kappaxl import XKappa
 from .binding import Binder, possible_callers
 from .connection import Connection, RefusedError, UnreachableError
 from .dates import mark_dates
-from .selection import selected
+from .desktop import Desktop
 from .values import arguments_of, result_of
 
 # Written when the extension is built. No workbook or setting can change what is started.
@@ -110,14 +110,29 @@ class Menu(unohelper.Base, XJobExecutor):
         progress = frame.createStatusIndicator()
         progress.start(f"{action['label']}...", 0)
         try:
-            cells = selected(frame.Controller.Model, ERRORS) if action["takes_selection"] else ()
-            self._open(Path(PYTHON.ask("menu", key, *cells, seconds=5 * SECONDS)))
+            replaced = self._carry_out(key, frame.Controller.Model, action["reads_workbooks"])
         except RefusedError as error:
-            window = frame.ContainerWindow
+            replaced, window = None, frame.ContainerWindow
             kind = uno.Enum("com.sun.star.awt.MessageBoxType", "WARNINGBOX")
             window.Toolkit.createMessageBox(window, kind, 1, "kappa_xl", str(error)).execute()
         finally:
             progress.end()
+        if replaced:
+            replaced.close(True)
+
+    def _carry_out(self, key: str, active: Any, reads_workbooks: bool) -> Any:
+        """Open the action's workbook. Return the document whose place it takes, if any."""
+        if not reads_workbooks:
+            self._open(Path(PYTHON.ask("menu", key, seconds=5 * SECONDS)[0]))
+            return None
+        desktop = Desktop(self._desktop.Components, active, ERRORS)
+        while True:
+            path, closes, requests = PYTHON.ask("menu", key, *desktop.seen, seconds=5 * SECONDS)
+            if not requests:
+                self._open(Path(path))
+                return None if closes is None else desktop.documents[closes]
+            for request in requests:
+                desktop.read(request)
 
     def _open(self, path: Path) -> None:
         options = {"AsTemplate": True, "SuggestedSaveAsName": path.name}
