@@ -68,6 +68,9 @@ def category_tables(data: Data) -> list[Table]:
     source = data.table if of_two_raters(data) else data.source
     if isinstance(source, CountTable):
         rows = category_agreement(source)
+        totals = zip(columns[1:3], data.raters, strict=True)
+        named = (column._replace(heading=f"Total of {rater}") for column, rater in totals)
+        columns = (columns[0], *named, *columns[3:])
     elif of_many_raters(data):
         columns = (_CATEGORY, Column("total", "Ratings", COUNT), _KAPPA)
         rows = fleiss_by_category(data.ratings)

@@ -42,7 +42,10 @@ class Statistic:
 
     def without_value(self, data: Data, reason: str | None = None) -> Figure:
         label = self.label if isinstance(self.label, str) else self.label(data)
-        return Figure(self.key, label, self.unit, reason=reason)
+        weights = data.settings.weights
+        is_weighted = self.role == "coefficient" and isinstance(weights, str) and weights != "none"
+        variant = f"{weights!s} weights" if is_weighted else ""
+        return Figure(self.key, label, self.unit, reason=reason, variant=variant)
 
     def figure(self, data: Data) -> Figure:
         figure = self.without_value(data)

@@ -21,8 +21,8 @@ def with_interval(figure: Figure) -> str:
 
 def highlights(main: Figure, level: float, agreed: float | None, items: int) -> list[Highlight]:
     """Return what a reader looks for first, with the main figure at the front."""
-    caption = main.label if main.low is None else f"{main.label}, with its {level_text(level)} CI"
-    found = [Highlight(caption, with_interval(main))]
+    interval = "" if main.low is None else f" ({level_text(level)} CI)"
+    found = [Highlight(main.full_label + interval, with_interval(main))]
     if agreed is not None:
         found.append(Highlight("Raw agreement", percent(agreed)))
     return [*found, Highlight("Items", f"{items:,}")]
@@ -35,7 +35,7 @@ def table(sections: Sequence[Section], level: float, pooled: Pooled | None) -> T
         return _of_one_analysis(sections[0], interval)
     in_summary = {each.key for each in STATISTICS if each.is_in_summary}
     shown = [[s.main, *(f for f in s.coefficients if f.key in in_summary)] for s in sections]
-    labels = list(dict.fromkeys(figure.label for figures in shown for figure in figures))
+    labels = list(dict.fromkeys(figure.full_label for figures in shown for figure in figures))
     has_agreement = any(section.data["raw_agreement"] is not None for section in sections)
     columns = [
         Column("name", "Analysis"),
@@ -45,7 +45,7 @@ def table(sections: Sequence[Section], level: float, pooled: Pooled | None) -> T
     ]
     rows: list[list[object]] = []
     for section, figures in zip(sections, shown, strict=True):
-        texts = {figure.label: with_interval(figure) for figure in figures}
+        texts = {figure.full_label: with_interval(figure) for figure in figures}
         items = f"{section.data['n']:,}"
         rows.append([section.title, items, _raw_agreement(section), *map(texts.get, labels)])
     if pooled:
@@ -58,7 +58,7 @@ def _of_one_analysis(section: Section, interval: str) -> Table:
     rows = [["Items", f"{section.data['n']:,}"]]
     if agreed := _raw_agreement(section):
         rows.append(["Raw agreement", agreed])
-    rows += [[figure.label, with_interval(figure)] for figure in section.coefficients]
+    rows += [[figure.full_label, with_interval(figure)] for figure in section.coefficients]
     columns = [Column("label", "Statistic"), Column("estimate", f"Estimate {interval}")]
     return Table("Table", columns, rows)
 

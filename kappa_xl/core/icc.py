@@ -140,8 +140,8 @@ def _scores(ratings: Ratings) -> Floats:
         first = np.flatnonzero((ratings.per_item > 0) & (ratings.per_item < k))[0] + 1
         raise InputError(
             f"The ICC needs every rater to rate every item, but item {first} has a gap "
-            f'({gaps:,} in all); use KAPPA_ALPHA with the "interval" metric, which allows gaps '
-            "(--metric interval in a report)."
+            f'({gaps:,} in all); use Krippendorff\'s alpha (KAPPA_ALPHA) with the "interval" '
+            "metric, which allows gaps."
         )
     n = rated.n_items
     if n < 2 or k < 2:

@@ -82,10 +82,12 @@ def carry_out(key: str, desktop: Desktop | None = None) -> Answer:
     """Write the action's workbook, alone in a private folder. The host deletes both."""
     action = ACTIONS[key]
     try:
-        made = action.make_from(desktop) if action.make_from and desktop else Made(action.make())
+        if action.make_from and desktop:
+            made = action.make_from(desktop)
+        else:
+            made = Made(action.make(), key)
     except CellsNeededError as error:
         return Answer(requests=error.requests)
-    name = "report" if action.make_from else key
-    path = Path(tempfile.mkdtemp(prefix="kappa_xl-"), f"{name}.xlsx")
+    path = Path(tempfile.mkdtemp(prefix="kappa_xl-"), f"{made.name}.xlsx")
     path.write_bytes(made.content)
     return Answer(str(path), made.replaces)

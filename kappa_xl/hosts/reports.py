@@ -1,8 +1,10 @@
 """New report and Update report, for every spreadsheet program that has the menu."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import starmap
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from kappa_xl.catalogue.report import report
@@ -30,6 +32,8 @@ from kappa_xl.setup_sheet.workbook import (
     tabs_memo,
 )
 
+_LONGEST_STEM = 40
+
 
 class Desktop(NamedTuple):
     """What the user has open and selected. With one cell selected, there are no areas."""
@@ -41,6 +45,8 @@ class Desktop(NamedTuple):
 
 class Made(NamedTuple):
     content: bytes
+    # What to call the file, without its ending.
+    name: str
     # The number of the open workbook whose place it takes, and which may be closed.
     replaces: int | None = None
 
@@ -64,7 +70,7 @@ def new_report(desktop: Desktop) -> Made:
         proposal = propose_for_areas(source, desktop.areas, store)
     else:
         proposal = propose_for_sheet(source, store)
-    return Made(_workbook(proposal, store, None)[0])
+    return Made(_workbook(proposal, store, None)[0], _name_for([source]))
 
 
 def update_report(desktop: Desktop) -> Made:
@@ -80,7 +86,7 @@ def update_report(desktop: Desktop) -> Made:
         requests = list(map(store.request_for, sources))
     except NotOpenError as error:
         sheet.one(form.SOURCE).notes.append(str(error))
-        return Made(form_workbook(sheet, _offers(sources, store)))
+        return Made(form_workbook(sheet, _offers(sources, store)), _name_for(sources))
     store.fetch(requests)
     saved = replace(saved, setup=replace(saved.setup, sources=tuple(sources)))
     content, has_results = _workbook(rerun(saved, store), store, saved.seen)
@@ -88,7 +94,7 @@ def update_report(desktop: Desktop) -> Made:
     is_only_a_report = tabs_memo(old.sheets) == sheet.one(form.TABS).memo
     holds_data = any(request.workbook == number for request in requests)
     may_close = has_results and is_only_a_report and not (old.was_saved or holds_data)
-    return Made(content, number if may_close else None)
+    return Made(content, _name_for(sources), number if may_close else None)
 
 
 def _workbook(proposal: Proposal, store: OpenWorkbooks, seen: Seen | None) -> tuple[bytes, bool]:
@@ -102,6 +108,12 @@ def _workbook(proposal: Proposal, store: OpenWorkbooks, seen: Seen | None) -> tu
         else:
             return report_workbook(proposal, document, store, offers, seen), True
     return proposal_workbook(proposal, store, offers, seen), False
+
+
+def _name_for(sources: Sequence[Source]) -> str:
+    """Return a name after the data's workbook, of letters that any file system takes."""
+    words = re.findall(r"[\w-]+", PurePath(sources[0].file).stem) if sources else []
+    return " ".join([" ".join(words)[:_LONGEST_STEM], "report"]).strip()
 
 
 def _offers(sources: Sequence[Source], store: OpenWorkbooks) -> Offers:

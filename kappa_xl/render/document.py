@@ -47,6 +47,12 @@ class Figure:
     high: float | None = None
     method: str | None = None
     reason: str | None = None
+    # Such as "linear weights". A name that stands alone, as in a paper, must carry it.
+    variant: str = ""
+
+    @property
+    def full_label(self) -> str:
+        return f"{self.label}, {self.variant}" if self.variant else self.label
 
     @property
     def band(self) -> str | None:

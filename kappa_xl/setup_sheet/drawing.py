@@ -66,7 +66,7 @@ class SetupPage:
 
     def __init__(self, workbook: Workbook, sheet: Form, offers: Offers) -> None:
         self.page = Page(workbook, form.SHEET, _WIDTHS, landscape=True)
-        self.rows_with_doubts: list[int] = []
+        self.doubts_by_row: dict[int, str] = {}
         self._form = sheet
         self._row = BANNER_ROW + 1
         self._lists: dict[_Choices, DataValidation] = {}
@@ -216,7 +216,7 @@ class SetupPage:
         cells = area(self._row, first_column, self._row, form.NOTE + 1)
         text = " ".join(filter(None, row.notes))
         if text:
-            self.rows_with_doubts.append(self._row)
+            self.doubts_by_row[self._row] = text
         self.page.write(
             cells, (text if row.notes else hint) or None, _DOUBT if row.notes else look.HINT
         )
@@ -264,6 +264,7 @@ class SetupPage:
         for column in range(form.KEY + 1, _LISTS + 1):
             sheet.column_dimensions[get_column_letter(column)].hidden = True
         sheet.print_area = area(1, 1, bottom - 1, len(_WIDTHS))
+        self.page.keep_sections_together()
         # It has no password. It only keeps the rows together with their hidden keys.
         sheet.protection.sheet = True
         sheet.protection.formatColumns = sheet.protection.formatRows = False

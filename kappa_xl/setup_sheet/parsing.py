@@ -1,5 +1,6 @@
 """A form as the Setup that it says. An error names its cell."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -98,8 +99,12 @@ def _read(row: Row, column: int, read: Callable[[str], Any]) -> Any:
 
 def _number(setting: settings.Setting, sheet: Form, check: Callable[[float], float]) -> Any:
     """The cell is text, so it may have the decimal comma that the user types everywhere else."""
-    row = sheet.one(setting.key)
-    return _read(row, form.VALUE, lambda text: check(read_number(text.replace(",", "."))))
+
+    def number_in(text: str) -> float:
+        # To 15 digits, since a hundredth of 83.33 is not quite 0.8333.
+        return float(f"{check(read_number(text.replace(',', '.'))):.15g}")
+
+    return _read(sheet.one(setting.key), form.VALUE, number_in)
 
 
 def _analysis(sheet: Form) -> Analysis:
@@ -174,7 +179,7 @@ def _columns(group: str, sheet: Form) -> tuple[ColumnRole, ...]:
     headings = {
         row[form.LETTER]: row[form.HEADING] for row in rows if row.as_written()[form.LETTER]
     }
-    rows.sort(key=lambda row: whole_number(row, form.RANK) if row[form.RANK] else len(rows) + 1)
+    rows.sort(key=lambda row: whole_number(row, form.RANK) if row[form.RANK] else math.inf)
     columns = []
     for row in rows:
         letter = row[form.LETTER].upper()

@@ -1,7 +1,7 @@
 """A report's workbook: the Setup sheet, and after it any results."""
 
 import datetime
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from openpyxl import Workbook
@@ -28,6 +28,8 @@ from kappa_xl.setup_sheet.memory import Memory, memory_of
 from kappa_xl.setup_sheet.notes import add_notes
 
 _MOST_SPARE_SOURCES = 3
+# The banner repeats the first few doubts that lie below the first screen.
+_ROWS_IN_SIGHT, _MOST_DOUBTS_REPEATED = 18, 3
 # Their fingerprints must fit in one cell.
 _MOST_DOUBTS_KEPT = 3_000
 
@@ -71,7 +73,7 @@ def form_workbook(sheet: Form, offers: Offers, obstacle: str | None = None) -> b
     page.write(page.across(1), form.SHEET, look.TITLE)
     page.make_room(1, 30)
     setup_page.banner(
-        _what_to_do(setup_page.rows_with_doubts, obstacle),
+        _what_to_do(setup_page.doubts_by_row, obstacle),
         look.BAD if obstacle else look.CAUTION,
         tabs_memo([form.SHEET]),
     )
@@ -87,12 +89,14 @@ def _visible_tabs(workbook: Workbook) -> list[str]:
     return [sheet.title for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
 
 
-def _what_to_do(rows: Sequence[int], obstacle: str | None) -> str:
+def _what_to_do(doubts: Mapping[int, str], obstacle: str | None) -> str:
     sentences = ["No results yet."]
     if obstacle:
         sentences.append(obstacle)
-    if rows:
+    if rows := list(doubts):
         sentences.append(f"Check the amber note{'s' if rows[1:] else ''} in {in_words(rows)}.")
+    out_of_sight = [f"Row {row}: {text}" for row, text in doubts.items() if row > _ROWS_IN_SIGHT]
+    sentences += out_of_sight[:_MOST_DOUBTS_REPEATED]
     if obstacle:
         sentences.append("Correct the Setup or the data, then choose Update report.")
     else:

@@ -73,7 +73,7 @@ def test_several_groups_open_with_one_summary_and_stay_short(tmp_path):
     assert next(line for line in lines if "confidence intervals" in line).startswith("Summary")
     assert sum("PASS" in line for line in lines) == 60
     assert len(lines) < 100
-    assert load_workbook(tmp_path / "report.xlsx").sheetnames[0] == "Overview"
+    assert load_workbook(tmp_path / "report.xlsx").sheetnames[:2] == ["Setup", "Summary"]
 
 
 def test_labels_that_only_one_rater_uses_are_pointed_out(tmp_path):
@@ -147,7 +147,7 @@ def test_a_refused_code_or_an_unrated_group_does_not_stop_the_rest(tmp_path):
     options = ("--raters=t1,t2", "--raters=u1,u2", "--weights=linear", "--by=site")
     found = analyses(path, *options, "--out", tmp_path / "report.xlsx", exit_code=2)
     assert [estimate(analysis) for analysis in found] == [0.4, None, None, None]
-    assert "--categories" in found[2]["cautions"][0]
+    assert "need an order" in found[2]["cautions"][0]
 
 
 def test_groups_in_either_layout(tmp_path):
@@ -226,7 +226,7 @@ def test_ctrl_c_does_not_read_as_a_failed_minimum(monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("kappa_xl.catalogue.report.report", interrupt)
+    monkeypatch.setattr("kappa_xl.cli.reporting.report", interrupt)
     assert run_command("report", *GRANTS, "--min", 0.6).exit_code == 130
 
 
@@ -260,12 +260,12 @@ def test_the_workbook_holds_values_and_keeps_labels_as_text(tmp_path):
     analyses(saved(tmp_path, rows), "--out", tmp_path / "report.xlsx", "--min", 0.1)
     book = load_workbook(tmp_path / "report.xlsx")
     cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
-    assert {cell.data_type for cell in cells} == {"s", "n"}
+    assert {cell.coordinate for cell in cells if cell.data_type == "f"} == {"A1", "Q1"}
     assert any(row[:2] == ("Cohen's kappa", 0.4) for row in book["Report"].values)
     [chart] = book["Report"]._charts
     assert chart.x_axis.title.tx.rich.p[0].r[0].t.startswith("Coefficient of agreement")
-    assert ("=1+1", 20, 5, 25) in list(book["Table"].values)
-    listed = list(book["Disagreements"].values)[4:]
+    assert ("=1+1", 20, 5, 25) in [row[:4] for row in book["Report"].values]
+    listed = list(book["Disagreements"].values)[5:]
     assert (len(listed), listed[0]) == (15, ("21 (row 22)", "=1+1", "no"))
 
 

@@ -48,7 +48,9 @@ def test_groups_are_pooled(case, tmp_path):
     found = document(*sites(tmp_path, case["tables"]), "--out", tmp_path / "out.xlsx")
     assert triple(found["pooled"]) == approx(case["pooled"], abs=1e-8)
     assert found["homogeneity"] == approx(case["homogeneity"], abs=1e-8)
-    dots = [x[0] for x, _ in chart_series(tmp_path / "out.xlsx", "Overview") if len(x) == 1]
+    dots = [
+        x[0] for x, _ in chart_series(tmp_path / "out.xlsx", "Summary")[6:] if len(x) == 1
+    ]  # after the bands
     assert dots == approx([*case["kappas"], case["pooled"][0]])
     shown = run_command("report", *sites(tmp_path, case["tables"])).stdout
     assert f"p = {case['homogeneity']['p']:.3f}" in " ".join(shown.split())
@@ -171,7 +173,7 @@ def test_ppa_for_each_group_and_after_same(tmp_path):
         ((COMPETENCY, "--reference=Key", "--raters=Key"), "No rater"),
         ((COMPETENCY, "--raters=B,C", "--positive=Positive", "--prevalence=0.1"), "a reference"),
         ((COMPETENCY, "--reference=B", "--positive=Positive", "--prevalence=10"), "0.1 for 10%"),
-        (("--table=9 1; 1 9", "--positive=1"), "--categories"),
+        (("--table=9 1; 1 9", "--positive=1"), "name its categories"),
         (("--table=9 1; 1 9", "--reference=B"), "no sheet, range, rows or columns"),
         (("--table=9 1 0; 1 9 0; 0 1 5", "--categories=a,b,c", "--positive=a"), "two categories"),
     ],
@@ -200,15 +202,15 @@ def test_measurements_and_their_plot(case, tmp_path):
     [found] = analyses(path, "--icc=2", "--out", out)
     expected = [case[key] for key in ("bias", "lower_limit", "upper_limit")]
     assert list(map(triple, found["coefficients"].values()))[1:] == list(map(approx, expected))
-    dots, *lines = chart_series(out, "Report", 1)
+    dots, *lines = chart_series(out, "Report")
     assert dots == (list((first + second) / 2), list(first - second))
-    assert [heights for _, heights in lines] == [approx([row[0]] * 2) for row in expected]
+    assert [heights for _, heights in lines[::2]] == [approx([row[0]] * 2) for row in expected]
 
 
 def test_a_plot_of_many_items_keeps_the_extremes(tmp_path):
     pairs = np.random.default_rng(0).normal(50, 5, (3_000, 2)).round(3)
     analyses(saved(tmp_path, [PAIR, *pairs]), "--icc=2", "--out", tmp_path / "out.xlsx")
-    heights, apart = chart_series(tmp_path / "out.xlsx", "Report", 1)[0][1], pairs @ [1, -1]
+    heights, apart = chart_series(tmp_path / "out.xlsx", "Report")[0][1], pairs @ [1, -1]
     assert [len(heights), min(heights), max(heights)] == approx([2_000, min(apart), max(apart)])
 
 

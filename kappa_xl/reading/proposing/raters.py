@@ -47,7 +47,8 @@ def propose_raters(candidates: Sequence[Column], roles: Roles, draft: Draft) -> 
         cause = f"{quoted(column.name)} seems to name the raters, so the others may be codes."
         draft.doubt(Topic.COLUMNS, cause, [column])
     strangers = [column for raters in codes for column in agree_by_chance_only(raters)]
-    is_settled = draft.setup.is_confirmed or draft.setup.labels.split or draft.setup.labels.same
+    labels = draft.setup.labels
+    is_settled = draft.setup.is_confirmed or labels.split or labels.sets or labels.same
     if strangers and not (is_settled or roles.having(Role.FREQUENCY)):
         cause = f"The agreement of {names_of(strangers)} is no better than chance, as that of "
         draft.doubt(Topic.COLUMNS, cause + "one rater's codes would be.", used)

@@ -9,6 +9,7 @@ import numpy as np
 
 from kappa_xl.core.errors import InputError, KappaError
 from kappa_xl.core.options import listed
+from kappa_xl.core.table import Codes
 from kappa_xl.reading.doubts import Doubt, Seen, Topic
 from kappa_xl.reading.proposing import Proposal, propose
 from kappa_xl.reading.proposing.sources import MOST_SHEETS_COMPARED, alike_sheets
@@ -19,6 +20,8 @@ from kappa_xl.reading.sources.store import Store
 
 # Enough of another sheet to see its headings.
 _TOP_ROWS = 30
+_LAST_ROW = 2**20
+_NOTHING = "There is nothing in the selected cells."
 
 
 class Area(NamedTuple):
@@ -72,7 +75,7 @@ def propose_for_areas(source: Source, areas: Sequence[Area], store: Store) -> Pr
     )
     selected = _SelectedColumns(store, letters)
     if not selected.read(source).within(cells).filled_rows().size:
-        raise InputError("There is nothing in the selected cells.")
+        raise InputError(_NOTHING)
     first = propose(given, selected)
     if first.setup.layout is Layout.TABLE:
         return first
@@ -80,7 +83,8 @@ def propose_for_areas(source: Source, areas: Sequence[Area], store: Store) -> Pr
         cause = f"The proposal is for the whole sheet, and not for the selection. {first.obstacle}"
         return propose(Setup((source,)), store).with_doubts([Doubt(Topic.TABLE, cause)])
     [found] = first.setup.sources
-    widened = replace(found, cells=_rows_to_read(rows, found, sheet))
+    rows_to_read = None if _are_whole_columns(areas) else _rows_to_read(rows, found, sheet)
+    widened = replace(found, cells=rows_to_read)
     whole = propose(first.setup.with_source(widened), store, Seen())
     return whole.with_doubts(first.doubts)
 
@@ -92,10 +96,25 @@ def _rows_and_columns(areas: Sequence[Area], sheet: Sheet) -> tuple[list[int], l
         is_selected[area.top - 1 : area.bottom, area.left - 1 : area.right] = True
     rows, columns = np.flatnonzero(is_selected.any(1)), np.flatnonzero(is_selected.any(0))
     if not rows.size:
-        raise InputError("There is nothing in the selected cells.")
+        raise InputError(_NOTHING)
     if not is_selected[np.ix_(rows, columns)].all():
         raise InputError("The selected columns do not cover the same rows; select them again.")
+    if _are_whole_columns(areas):
+        rows, columns = _filled_part(sheet, columns)
     return (rows + 1).tolist(), (columns + 1).tolist()
+
+
+def _are_whole_columns(areas: Sequence[Area]) -> bool:
+    return all(area.top == 1 and area.bottom >= _LAST_ROW for area in areas)
+
+
+def _filled_part(sheet: Sheet, columns: Codes) -> tuple[Codes, Codes]:
+    """Return the positions of the rows and columns of whole columns, without the empty margins."""
+    is_filled = np.array([sheet.columns[at].filled for at in columns.tolist()]).T
+    down, across = np.flatnonzero(is_filled.any(1)), np.flatnonzero(is_filled.any(0))
+    if not down.size:
+        raise InputError(_NOTHING)
+    return np.arange(down[0], down[-1] + 1), columns[across[0] : across[-1] + 1]
 
 
 def _rows_to_read(rows: Sequence[int], source: Source, sheet: Sheet) -> str | None:

@@ -74,7 +74,7 @@ def _add_disagreements(document: Document, tabs: Tabs) -> None:
             f" Only the first {PRINTED_ROWS} rows are printed. To print them all, clear the "
             "print area of this tab."
         )
-    page = tabs.add(DISAGREEMENTS, widths, DISAGREEMENTS, note, landscape=raters > 4)
+    page = tabs.add(DISAGREEMENTS, widths, DISAGREEMENTS, note)
     row = 3
     for title, listing in listings:
         row = _add_listing(page, row, title, listing)

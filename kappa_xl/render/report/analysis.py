@@ -24,9 +24,7 @@ def add_analysis(name: str, section: Section, document: Document, tabs: Tabs, pl
     has_room = counts is not None and len(counts.columns) <= _MOST_COLUMNS
     more_columns = len(counts.columns) - len(_WIDTHS) if counts and has_room else 0
     widths = [*_WIDTHS, *[12] * more_columns]
-    page = tabs.add(
-        name, widths, document.title, document.what_was_read, landscape=more_columns > 1
-    )
+    page = tabs.add(name, widths, document.title, document.what_was_read)
     page.section(3, section.title)
     _add_highlights(page, 4, section.highlights)
     row = _add_conclusions(page, 6, section)
@@ -45,6 +43,7 @@ def add_analysis(name: str, section: Section, document: Document, tabs: Tabs, pl
             row = add_table(page, row, table)
     page.section(row, "Methods")
     page.write(page.across(row + 1), document.methods, replace(look.NOTE, vertical="center"))
+    page.keep_sections_together()
 
 
 def _add_highlights(page: Page, top: int, highlights: Sequence[Highlight]) -> None:
@@ -75,5 +74,5 @@ def _add_wide_counts(name: str, section: Section, counts: Table, tabs: Tabs) -> 
     digits = len(f"{counts.rows[-1][-1]:,}")
     width = max(min(longest, 20) + 3, digits + 3, 9)
     widths = [26] + [width] * len(headings)
-    page = tabs.add(tabs.free_name(name), widths, "Counts", f"{section.title}.", landscape=True)
+    page = tabs.add(tabs.free_name(name), widths, "Counts", f"{section.title}.")
     add_counts(page, 3, counts, section.crossed)

@@ -17,7 +17,7 @@ from kappa_xl.render.sheet.chart import (
 )
 from kappa_xl.render.sheet.page import Page, area
 
-# Each line takes up to three series and each band two, and a chart in Excel holds 255.
+# Each line takes up to three series and each band one, and a chart in Excel holds 255.
 MOST_CHART_LINES = 80
 # The axis starts here, so that plots can be compared, unless a figure lies below.
 _USUAL_START = -0.2
@@ -58,7 +58,7 @@ class Plots:
         if not estimates:
             return top
         scale = _scale(unit, estimates)
-        bottom = top + 2 * len(estimates) + (5 if scale.bands else 3)
+        bottom = top + 2 * len(estimates) + (4 if scale.bands else 3)
         cells = area(top + 1, 1, bottom, len(page.widths))
         title = f"{unit.axis}, with its {self._document.interval}"
         add_interval_chart(page, cells, estimates, self._points, self._next_row, title, scale)

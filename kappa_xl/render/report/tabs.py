@@ -15,6 +15,8 @@ LINE = replace(look.PARAGRAPH, vertical="center")
 # What Excel does not allow in a tab's name. It also keeps the name History for itself.
 _FORBIDDEN = re.compile(r"[\[\]:*?/\\'\x00-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _LONGEST_NAME = 31
+# In characters. A wider tab would print too small on an upright page.
+_WIDEST_UPRIGHT = 120
 
 
 class Tabs:
@@ -41,11 +43,9 @@ class Tabs:
         self._taken.add(name.casefold())
         return name
 
-    def add(
-        self, name: str, widths: Sequence[float], title: str, note: str, *, landscape: bool = False
-    ) -> Page:
+    def add(self, name: str, widths: Sequence[float], title: str, note: str) -> Page:
         """Return a new tab whose first two rows are written."""
-        page = Page(self._workbook, name, widths, landscape=landscape)
+        page = Page(self._workbook, name, widths, landscape=sum(widths) > _WIDEST_UPRIGHT)
         page.title(self.title_formula(title), f"{note} {self._stamp}")
         page.highlight("A1", f"A1={quoted(OUT_OF_DATE)}", look.BAD)
         return page

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal, cast
 
 from openpyxl.chart import ScatterChart
 from openpyxl.chart.axis import ChartLines, NumericAxis, TextAxis
@@ -16,8 +16,9 @@ from openpyxl.chart.series import SeriesLabel, XYSeries
 from openpyxl.chart.shapes import GraphicalProperties
 from openpyxl.chart.text import RichText, Text
 from openpyxl.chart.title import Title
+from openpyxl.drawing.fill import GradientFillProperties, GradientStop, LinearShadeProperties
 from openpyxl.drawing.line import LineProperties
-from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, OneCellAnchor, TwoCellAnchor
+from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
 from openpyxl.drawing.text import (
     CharacterProperties,
     Paragraph,
@@ -25,11 +26,10 @@ from openpyxl.drawing.text import (
     RegularTextRun,
     RichTextProperties,
 )
-from openpyxl.drawing.xdr import XDRPositiveSize2D
 from openpyxl.worksheet.cell_range import CellRange
 
 from kappa_xl.render.sheet import look
-from kappa_xl.render.sheet.page import ROW_HEIGHT, Content, Formula, Page, area, legal_xml
+from kappa_xl.render.sheet.page import Content, Formula, Page, area, legal_xml
 
 CHART_KEY = "Dots are estimates and bars their intervals; a red mark is an acceptance limit."
 POINT_HEADINGS = (
@@ -43,11 +43,7 @@ _TO_HEIGHT = 4  # columns from a figure to its height
 _PARKED_AT, _PARKED_HEIGHT = 1, -9
 _LOWEST_HEIGHT = 0.5
 _EMU_PER_POINT = 12700
-# The share of a chart's width that its axis takes.
-_PLOT_WIDTH = 0.83
-# A band is drawn as a thick line, whose width is in points. So such a chart has a fixed width.
-_BANDED_WIDTH = 600
-_BAND_FILLS = ("FFFFFF", "F6F8FA", "EDF1F6", "E3EAF2", "D8E2EE", "CCD9E9")
+_BAND_FILLS = ("F7F9FB", "EFF3F7", "E6ECF4", "DDE5F0", "D4DFEC", "CBD8E8")
 _ROOM_FOR_BAND_NAMES = 0.6
 
 
@@ -72,8 +68,14 @@ class Scale:
 
     least: float = -math.inf
     most: float = 1
-    # The name and the upper end of each band. They need both ends of the axis, and plain numbers.
+    # The name and the upper end of each band. They need both ends of the axis.
     bands: Sequence[tuple[str, float]] = ()
+
+    @property
+    def spans(self) -> list[tuple[str, float, float]]:
+        """Each band's name, start and end."""
+        starts = (self.least, *(end for _, end in self.bands))
+        return [(name, start, end) for (name, end), start in zip(self.bands, starts, strict=False)]
 
 
 UP_TO_ONE = Scale()
@@ -97,7 +99,7 @@ def add_interval_chart(
     for column, heading in enumerate(POINT_HEADINGS, 1):
         points.write(area(top, column), heading, look.HEADING)
     height = len(estimates) + (_ROOM_FOR_BAND_NAMES if scale.bands else 0) + 0.9
-    chart.series.extend(_band_series(scale, height, points, top + 1 + len(estimates)))
+    chart.series.extend(_band_names(scale, height, points, top + 1 + len(estimates)))
     for index, estimate in enumerate(estimates):
         row = top + 1 + index
         points.write(area(row, _LABEL), estimate.label, look.LABEL)
@@ -111,7 +113,7 @@ def add_interval_chart(
         chart.series.append(_interval_series(points, row))
         chart.series.append(_estimate_series(points, row, estimate.is_pooled))
     _format(chart, height, axis_title, scale)
-    _place(chart, page, cells, _BANDED_WIDTH if scale.bands else None)
+    _place(chart, page, cells)
 
 
 def add_scatter_chart(
@@ -149,8 +151,7 @@ def add_scatter_chart(
     _place(chart, page, cells)
 
 
-def _place(chart: ScatterChart, page: Page, cells: str, width: float | None = None) -> None:
-    """Lay the chart over the cells, or at their left with a fixed width in points."""
+def _place(chart: ScatterChart, page: Page, cells: str) -> None:
     chart.legend = None
     chart.roundedCorners = False
     chart.visible_cells_only = False
@@ -158,14 +159,10 @@ def _place(chart: ScatterChart, page: Page, cells: str, width: float | None = No
     chart.x_axis.axPos = "b"
     chart.x_axis.crosses = "min"
     block = CellRange(cells)
-    corner = AnchorMarker(col=block.min_col - 1, row=block.min_row - 1)
-    if width:
-        height = block.size["rows"] * ROW_HEIGHT
-        size = XDRPositiveSize2D(int(width * _EMU_PER_POINT), int(height * _EMU_PER_POINT))
-        chart.anchor = OneCellAnchor(_from=corner, ext=size)
-    else:
-        end = AnchorMarker(col=block.max_col, row=block.max_row)
-        chart.anchor = TwoCellAnchor(_from=corner, to=end)
+    chart.anchor = TwoCellAnchor(
+        _from=AnchorMarker(col=block.min_col - 1, row=block.min_row - 1),
+        to=AnchorMarker(col=block.max_col, row=block.max_row),
+    )
     page.sheet.add_chart(chart)
 
 
@@ -210,22 +207,28 @@ def _estimate_series(points: Page, row: int, is_pooled: bool) -> XYSeries:
     return series
 
 
-def _band_series(scale: Scale, height: float, points: Page, top: int) -> list[XYSeries]:
-    """Return an upright stripe for each band, and a point at its top that carries its name."""
+def _band_names(scale: Scale, height: float, points: Page, top: int) -> list[XYSeries]:
+    """Return a point at the top of each band, which carries the band's name."""
     found = []
-    start = scale.least
-    for row, ((name, end), fill) in enumerate(zip(scale.bands, _BAND_FILLS, strict=False), top):
-        middle = (start + end) / 2
-        for column, value in enumerate((middle, middle, _LOWEST_HEIGHT, height), 1):
-            points.write(area(row, column), value, look.FIGURE)
-        stripe = _series_of(*(points.reference(area(row, at, row, at + 1)) for at in (1, 3)))
-        share = (end - start) / (scale.most - scale.least)
-        stripe.spPr = _line(fill, share * _PLOT_WIDTH * _BANDED_WIDTH)
-        caption = _series_of(*(points.reference(area(row, at)) for at in (2, 4)))
-        _label(caption, SeriesLabel(v=name), "b", look.GREY)
-        found += [stripe, caption]
-        start = end
+    for row, (name, start, end) in enumerate(scale.spans, top):
+        points.write_rows(row, [[(start + end) / 2, height]], look.FIGURE)
+        found.append(_series_of(*(points.reference(area(row, column)) for column in (1, 2))))
+        _label(found[-1], SeriesLabel(v=name), "b", look.GREY)
     return found
+
+
+def _band_fill(scale: Scale) -> GraphicalProperties:
+    """Return a fill that changes at each band's end. Before 7.6, Calc blends its colours."""
+    stops = []
+    for (_, *ends), colour in zip(scale.spans, _BAND_FILLS, strict=False):
+        shares = ((end - scale.least) / (scale.most - scale.least) for end in ends)
+        # The stubs are wrong about the type of a colour.
+        stops += [
+            GradientStop(round(100_000 * share), srgbClr=cast(Any, colour)) for share in shares
+        ]
+    # Excel keeps ten stops. The first and the last colour run on to the edges without one.
+    gradient = GradientFillProperties(gsLst=stops[1:-1], lin=LinearShadeProperties(0, False))
+    return GraphicalProperties(gradFill=gradient)
 
 
 def _label(series: XYSeries, name: SeriesLabel, side: Literal["t", "b", "r"], colour: str) -> None:
@@ -260,9 +263,7 @@ def _line(
     colour: str, points: float, dash: Literal["solid", "dash"] = "solid"
 ) -> GraphicalProperties:
     width = int(points * _EMU_PER_POINT)
-    return GraphicalProperties(
-        ln=LineProperties(solidFill=colour, w=width, prstDash=dash, cap="flat")
-    )
+    return GraphicalProperties(ln=LineProperties(solidFill=colour, w=width, prstDash=dash))
 
 
 def _lettering(colour: str) -> RichText:
@@ -287,7 +288,7 @@ def _show_axis(axis: NumericAxis | TextAxis, title: str, number_format: str) -> 
 def _format(chart: ScatterChart, height: float, axis_title: str, scale: Scale) -> None:
     # The margins hold the labels of points at either end of the axis.
     axis_share = 1.25 / (height + 0.75)
-    plot = ManualLayout("inner", "edge", "edge", x=0.07, y=0.02, w=_PLOT_WIDTH, h=0.98 - axis_share)
+    plot = ManualLayout("inner", "edge", "edge", x=0.07, y=0.02, w=0.83, h=0.98 - axis_share)
     chart.layout = Layout(manualLayout=plot)
     across, heights = chart.x_axis, chart.y_axis
     _show_axis(across, axis_title, "0.00")
@@ -295,6 +296,8 @@ def _format(chart: ScatterChart, height: float, axis_title: str, scale: Scale) -
     across.scaling.max = scale.most if math.isfinite(scale.most) else None
     if scale.bands and isinstance(across, NumericAxis):
         across.majorUnit = 0.2
+        across.majorGridlines = ChartLines(_line(look.WHITE, 1.5))
+        chart.plot_area.graphicalProperties = _band_fill(scale)
     heights.delete = True
     heights.majorGridlines = None
     heights.scaling.min, heights.scaling.max = _LOWEST_HEIGHT, height

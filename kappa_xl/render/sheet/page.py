@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 from openpyxl import Workbook
@@ -15,6 +16,7 @@ from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.formula import ArrayFormula
 from openpyxl.worksheet.page import PageMargins
+from openpyxl.worksheet.pagebreak import Break
 from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.worksheet.worksheet import Worksheet
 
@@ -24,6 +26,9 @@ from kappa_xl.version import __version__
 
 ROW_HEIGHT = 16.5
 _TALLEST_ROW = 409
+# The width and the height within the margins, on A4 or Letter, whichever leaves fewer rows.
+_PORTRAIT_POINTS, _LANDSCAPE_POINTS = (525, 705), (755, 508)
+_POINTS_PER_CHARACTER = 5.25
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 # Excel reads _x0041_ as "A" unless its underscore is itself escaped.
 _LOOKS_ESCAPED = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
@@ -82,6 +87,7 @@ class Page:
         self.workbook = workbook
         self.sheet: Worksheet = workbook.create_sheet(name)
         self.widths = widths
+        self._section_rows: list[int] = []
         self._styles: dict[Style, object] = {}
         for column, width in enumerate(widths, 1):
             self.sheet.column_dimensions[get_column_letter(column)].width = width
@@ -165,6 +171,21 @@ class Page:
         """A ruled heading with space above it, over the full width unless `cells` is given."""
         self.write(cells or self.across(row), text, look.SECTION)
         self.make_room(row, 25)
+        self._section_rows.append(row)
+
+    def keep_sections_together(self) -> None:
+        """Start a new page before each section that would not fit on the present one."""
+        is_landscape = self.sheet.page_setup.orientation == "landscape"
+        width, height = _LANDSCAPE_POINTS if is_landscape else _PORTRAIT_POINTS
+        room = height * max(sum(self.widths) * _POINTS_PER_CHARACTER / width, 1)
+        dimensions, used = self.sheet.row_dimensions, 0.0
+        for top, end in pairwise([1, *self._section_rows, self.sheet.max_row + 1]):
+            heights = (row in dimensions and dimensions[row].height for row in range(top, end))
+            needed = sum(height or ROW_HEIGHT for height in heights)
+            if used + needed > room >= needed:
+                self.sheet.row_breaks.append(Break(top - 1))
+                used = 0
+            used = (used + needed) % room
 
     def make_room(self, row: int, points: float) -> None:
         dimension = self.sheet.row_dimensions[row]

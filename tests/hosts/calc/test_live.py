@@ -1,10 +1,8 @@
 """The functions, workbooks that travel and the menu, in a real Calc. One Calc serves them all."""
 
-import datetime
 import io
 import os
 import signal
-import threading
 
 import pytest
 from openpyxl import Workbook, load_workbook
@@ -268,59 +266,6 @@ def test_the_menu_lists_the_actions(calc):
     assert list(calc("menu_entries()")) == [action.label for action in ACTIONS.values()]
 
 
-# Ann and Ben agree on 3 of 4 items, and chance is 1/2.
-CODED = [
-    ["Id", "Ann", "Seen", "Ben"],
-    *(
-        [f"s{n}", a, datetime.date(2026, 1, 1 + n), b]
-        for n, (a, b) in enumerate(
-            [(True, True), (True, False), (False, False), (False, False)] * 5
-        )
-    ),
-]
-
-
-@pytest.mark.parametrize(
-    ("addresses", "source"),
-    [(["A1:D21"], "A1:D21"), (["B1:B1048576", "D1:D1048576"], "B1:B21, D1:D21"), ([], "A1:D21")],
-)
-def test_a_report_on_ratings(calc, addresses, source):
-    with_rows(calc, CODED)
-    if addresses:
-        calc(f"select(*{addresses})")
-    choose(calc, "report")
-    text = text_of(calc)
-    assert f"cells {source}." in text
-    assert "(unweighted) was 0.50" in text
-    assert ("TRUE" in text, "hidden" in text) == (True, False)
-
-
-@pytest.mark.parametrize("address", ["A1", "B1:D21"])
-def test_filtered_rows_are_read_and_the_report_says_so(calc, address):
-    with_rows(calc, CODED)
-    calc(
-        "rule = uno.createUnoStruct('com.sun.star.sheet.TableFilterField')",
-        "rule.Field, rule.IsNumeric, rule.NumericValue = 3, True, 0",
-        "rule.Operator = uno.Enum('com.sun.star.sheet.FilterOperator', 'EQUAL')",
-        "chosen = sheet['A1:D21'].createFilterDescriptor(True)",
-        "chosen.ContainsHeader, chosen.FilterFields = True, (rule,)",
-        "sheet['A1:D21'].filter(chosen)",
-        f"book.CurrentController.select(sheet[{address!r}])",
-    )
-    choose(calc, "report")
-    text = text_of(calc)
-    assert ("(unweighted) was 0.50" in text, "hidden or filtered out" in text) == (True, True)
-
-
-def test_a_cell_that_is_still_being_typed_counts(calc):
-    with_rows(calc, [[20, 5], [10, 1]])
-    calc("book.CurrentController.select(sheet['B2'])")
-    calc.screen.focus("LibreOffice Calc")
-    calc.screen.press("1", "5")
-    choose(calc, "report")
-    assert "(unweighted) was 0.40" in text_of(calc)
-
-
 def test_a_block_that_a_new_category_has_outgrown_is_refused(calc):
     with_rows(calc, CODES)
     calc("sheet['E1:G3'].setArrayFormula('=KAPPA_TABLE(A1:A9;B1:B9)')")
@@ -328,33 +273,6 @@ def test_a_block_that_a_new_category_has_outgrown_is_refused(calc):
     assert calc("shown('E5', 'E6')") == [0.5, "OK"]
     kappa, check = calc("sheet['A5:B5'].setDataArray((('z', 'y'),))", "shown('E5', 'E6')")
     assert (kappa, "found 3 categories, but these cells hold 2" in check) == ("#VALUE!", True)
-
-
-def test_a_report_on_counts_by_the_keyboard(calc):
-    with_rows(calc, [["Pilot"], *([None, *row] for row in GRANTS)])
-    calc("select('B2:C3')")
-    calc.screen.focus("LibreOffice Calc")
-    calc.screen.press("alt+k", "Return")
-    assert calc.soon(
-        "any(getattr(b, 'Sheets', [None])[0].Name == 'Report' for b in desktop.Components)"
-    )
-    calc("use(next(each for each in desktop.Components if not each.URL))")
-    assert "(unweighted) was 0.40" in text_of(calc)
-
-
-def test_a_refusal_is_a_message_and_no_workbook(calc):
-    with_rows(calc, [["a", "b"], [1, 1], [2, "=1/0"], *[[2, 2], [1, 1]] * 5])
-
-    def dismiss():
-        calc.screen.focus("^kappa_xl$")
-        seen.append(True)
-        calc.screen.press("Return")
-
-    seen, user = [], threading.Thread(target=dismiss)
-    user.start()
-    assert calc(f"choose({ACTIONS['report'].label!r})") == 0
-    user.join()
-    assert seen
 
 
 @pytest.mark.parametrize("name", TEMPLATES)

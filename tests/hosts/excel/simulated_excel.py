@@ -5,12 +5,14 @@ onward everything is xlwings' own code and ours. Members that the model lacks ar
 """
 
 import contextlib
+import io
 import os
 import re
 import warnings
 from decimal import Decimal
 from pathlib import Path
 
+from openpyxl import load_workbook
 from pyopenvba.apps.excel import Application, ExcelApplication, Range, Workbook
 from pyopenvba.interpreter import (
     EMPTY,
@@ -206,6 +208,7 @@ class SimulatedExcel:
         self.dll = Dll(server)
         self.app.run("UseDll", self.dll)
         self.book = self.app.add_workbook()
+        self._add_workbook = type(self.application.vba_get("Workbooks")).Add
 
     def range(self, address, rows=(), *, sheet=None):
         """A range, filled from its top left with any rows given."""
@@ -215,6 +218,19 @@ class SimulatedExcel:
                 if value is not None:
                     block.vba_get("Cells", [row, column]).vba_set("Value", value)
         return block
+
+    def add_from_template(self, content):
+        """A new, active workbook with the values of a file's visible sheets."""
+        book = self._add_workbook(self.application.vba_get("Workbooks"))
+        sheets = load_workbook(io.BytesIO(content), data_only=True).worksheets
+        for at, given in enumerate(each for each in sheets if each.sheet_state == "visible"):
+            if at:
+                book.vba_get("Worksheets").vba_get("Add", [MISSING, book.sheets_[-1]])
+            book.sheets_[-1].vba_set("Name", given.title)
+            if given.title == "Setup":
+                texts = ([f"'{cell}" if cell else None for cell in row] for row in given.values)
+                self.range("A1", list(texts), sheet=book.sheets_[-1])
+        return book
 
     @contextlib.contextmanager
     def replacing(self, host, name, function, *parameters):

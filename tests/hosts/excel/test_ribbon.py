@@ -12,6 +12,7 @@ from pyopenvba.interpreter import VBAObject, member
 from kappa_xl.hosts.menu import ACTIONS
 from tests.hosts.excel.simulated_excel import E_FAIL
 from tests.hosts.test_menu import PAIRS
+from tests.report.support import WIDE
 from tests.sheets.committed import cells_of
 from tests.support import GRANTS
 
@@ -66,8 +67,9 @@ def click(excel, ribbon):
 
         def add(_, path):
             opened.append((Path(path), Path(path).read_bytes()))
-            return excel.app.workbook
+            return excel.add_from_template(opened[-1][1])
 
+        excel.dll.deleted.clear()
         (button,) = ribbon.iterfind(f".//*[@label='{ACTIONS[key].label}']")
         with excel.replacing(type(books), "Add", add, "Template"):
             excel.app.interpreter.run(button.get("onAction"), [Control(button.get("tag"))])
@@ -77,9 +79,14 @@ def click(excel, ribbon):
             return str(dialog)
         ((path, content),) = opened
         assert (excel.app.dialogs, excel.dll.deleted) == ([], [str(path), str(path.parent)])
-        return [cell.value for cell in cells_of(load_workbook(io.BytesIO(content))) if cell.value]
+        book = load_workbook(io.BytesIO(content), data_only=True)
+        return [cell.value for cell in cells_of(book) if cell.value]
 
     return click
+
+
+def says(found, words):
+    return any(words in str(each) for each in found)
 
 
 def test_the_xml_keeps_the_schemas_rules(ribbon):
@@ -103,35 +110,62 @@ def test_a_button_opens_its_workbook(click, key, title):
     assert title in click(key)
 
 
-@pytest.mark.parametrize(
-    ("selection", "source"), [("B2:C3", "B2:C3"), ("F9", "A1:C3"), ("A:C", "A1:C3")]
-)
-def test_a_report_on_counts(excel, click, selection, source):
+@pytest.mark.parametrize("selection", ["B2:C3", "F9", "B:C", "A:C"])
+def test_a_report_on_counts(excel, click, selection):
     excel.range("B2", GRANTS)
     excel.range(selection).vba_get("Select")
-    found = click("report")
-    assert (f"cells {source}." in found[1], 0.4 in found) == (True, True)
+    assert 0.4 in click("report")
 
 
 def test_a_report_on_columns_that_lie_apart(excel, click):
     excel.range("B3", [[ann, "note", ben] for ann, ben in PAIRS])
     excel.range("B3:B23,D3:D23").vba_get("Select")
     found = click("report")
-    assert ("cells B3:B23, D3:D23." in found[1], 0.5 in found) == (True, True)
-    assert "hidden" not in found[1]
+    assert (says(found, 'The raters are "Ann", "Ben".'), 0.5 in found) == (True, True)
+    assert not says(found, "hidden")
+
+
+def open_workbooks(excel):
+    return [book.vba_get("Name") for book in excel.application.vba_get("Workbooks").vba_items()]
+
+
+def test_a_report_is_updated_from_its_setup_and_from_the_data(excel, click):
+    excel.range("A1", WIDE)
+    assert 0.4 in click("report")
+    before = open_workbooks(excel)
+    setup = excel.application.vba_get("ActiveWorkbook").sheets_[0]
+    excel.range("C6", [["yes"]], sheet=setup)
+    assert says(click("update"), "Positive percent agreement was 66.7%")
+    assert open_workbooks(excel)[:-1] == before[:-1]
+    assert before[-1] not in open_workbooks(excel)
+    excel.range("C22", [["yes"]])  # 21 4; 10 15
+    excel.book.vba_get("Activate")
+    assert 0.44 in click("update")
+
+
+def test_a_sheet_for_each_coder(excel, click):
+    excel.range("A1", [["id", "code"], *([n, a] for n, a, _ in WIDE[1:])])
+    second = excel.book.vba_get("Worksheets").vba_get("Add")
+    excel.range("A1", [["id", "code"], *([n, b] for n, _, b in reversed(WIDE[1:]))], sheet=second)
+    assert says(click("report"), "may each be one rater's")
+    assert 0.4 in click("update")
+
+
+def test_update_with_no_report(excel, click):
+    assert "No open report" in click("update")
 
 
 def test_hidden_rows_are_read_and_the_report_says_so(excel, click):
     excel.range("A1", PAIRS)
     excel.range("3:3").vba_set("Hidden", True)
     found = click("report")
-    assert ("hidden or filtered out" in found[1], 0.5 in found) == (True, True)
+    assert (says(found, "hidden or filtered out"), 0.5 in found) == (True, True)
 
 
 def test_an_error_cell_is_named(excel, click):
     excel.range("B3", [*PAIRS, ["x", "=1/0"]])
     excel.range("B:C").vba_get("Select")
-    assert "#DIV/0! error in cell C24" in click("report")
+    assert says(click("report"), "#DIV/0! error in cell C24")
 
 
 def test_a_selection_beyond_the_data(excel, click):
@@ -140,10 +174,10 @@ def test_a_selection_beyond_the_data(excel, click):
     assert "nothing in the selected cells" in click("report")
 
 
-def test_a_selection_that_is_too_large_is_not_read(excel, click):
+def test_a_sheet_that_is_too_large_is_not_read(excel, click):
     excel.range("Z1000000", [[1]])
-    excel.range("A:Z").vba_get("Select")
-    assert ("select the ratings alone" in click("report"), excel.dll.calls) == (True, [])
+    assert "in use as far as cell Z1000000" in click("report")
+    assert excel.dll.calls[-1][-1] == 0
 
 
 def test_a_python_that_does_not_start(excel, click):
