@@ -13,7 +13,13 @@ from decimal import Decimal
 from pathlib import Path
 
 from openpyxl import load_workbook
-from pyopenvba.apps.excel import Application, ExcelApplication, Range, Workbook
+from pyopenvba.apps.excel import (
+    Application,
+    ExcelApplication,
+    Range,
+    Workbook,
+    _worksheet_functions,
+)
 from pyopenvba.interpreter import (
     EMPTY,
     MISSING,
@@ -170,6 +176,20 @@ def _values(block, *, raw):
     return VBAArray([(1, len(rows)), (1, len(columns))], items=cells)
 
 
+def _call_in_any_workbook(
+    application, name, arguments, *rest, call=_worksheet_functions.call, **more
+):
+    """Excel's worksheet functions take a range of any workbook, and the model's only the active."""
+    active = application.active_book
+    ranges = [each for each in arguments if isinstance(each, Range)]
+    application.active_book = ranges[0].sheet.book if ranges else active
+    try:
+        return call(application, name, arguments, *rest, **more)
+    finally:
+        application.active_book = active
+
+
+_worksheet_functions.call = _call_in_any_workbook
 Range._values = _values
 _add(Workbook, "LinkSources", _link_sources, "Type")
 _add(Workbook, "ChangeLink", _change_link, "Name", "NewName", "Type")
