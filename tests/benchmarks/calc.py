@@ -1,11 +1,14 @@
-"""Speed of the functions in a running Calc: python -m tests.benchmarks.calc"""
+"""Speed of the functions and the menu in a running Calc: python -m tests.benchmarks.calc"""
 
 import random
+from functools import partial
+from subprocess import DEVNULL
 
 from statsmodels.stats.inter_rater import cohens_kappa
 
 from tests.benchmarks.timing import compare
-from tests.hosts.calc import office
+from tests.hosts.calc import menu, office
+from tests.setup_sheet.jobs import THEMES, numbered, rated
 from tests.support import ANXIETY
 
 CELLS = 500
@@ -41,6 +44,27 @@ def raw_ratings(calc):
             print(f"{rows:,} pairs as {a}: {seconds:.3f} s, {1e6 * seconds / rows:.1f} µs a row")
 
 
+def reports(calc):
+    """From the click until the report is open, against the whole process of the command."""
+    for items in (10_000, 100_000):
+        menu.open_data(calc, {"Data": numbered(["id", "Ann", "Bo"], rated(THEMES, 2, items))})
+        command = ("report", "study.xlsx", "--out", "report.xlsx", "--overwrite")
+
+        def by_command(command=command):
+            with calc.user.start(
+                calc.user.python, "-m", "kappa_xl", *command, stdout=DEVNULL
+            ) as run:
+                assert run.wait() == 0
+
+        def new_report():
+            calc("use(data)")
+            menu.choose(calc, "report")
+
+        compare(f"New report on {items:,} items, against report --out", new_report, by_command)
+        update = partial(menu.choose, calc, "update")
+        compare(f"Update report on {items:,} items, against report --out", update, by_command)
+
+
 _TIMED = ("start = time.perf_counter()", "book.calculateAll()", "time.perf_counter() - start")
 
 
@@ -48,6 +72,7 @@ def main():
     with office.running_calc(office.installed_programs()) as calc:
         count_tables(calc)
         raw_ratings(calc)
+        reports(calc)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,8 @@ import time
 from kappa_xl.render.sheet import look
 from kappa_xl.render.sheet.page import Page, area, new_workbook
 from kappa_xl.render.sheet.saving import saved
-from tests.hosts.calc import office
+from tests.hosts.calc import menu, office
+from tests.setup_sheet.jobs import JOBS, numbered, rated
 from tests.support import ROOT
 
 FOLDER = ROOT / "docs" / "images"
@@ -18,6 +19,7 @@ SUMMARIES = {
     "coding-study.png": ("two-coder-study-example.xlsx", "Details"),
 }
 SCREENSHOT = "formula-in-calc.png"
+REPORT, SETUP, SUMMARY = REPORTS = ("report.png", "setup.png", "summary.png")
 
 
 def grant_proposals():
@@ -49,6 +51,29 @@ def photograph_a_formula(calc):
     calc.screen.photograph(FOLDER / SCREENSHOT)
     calc.screen.press("Escape", "Escape")
     convert(FOLDER / SCREENSHOT, "-crop", "620x268+0+0")
+
+
+def photograph_reports(calc):
+    menu.do_job(calc, JOBS["two coders"])
+    photograph_the_window(calc, REPORT, "1000x860", "alt+k")
+    menu.do_job(calc, JOBS["four codes and 99"])
+    photograph_the_window(calc, SUMMARY, "1050x720")
+    grades = [[a, 99 if at % 9 == 4 else b] for at, (a, b) in enumerate(rated([1, 2, 3], 2))]
+    menu.open_data(calc, {"Data": numbered(["id", "Ann", "Bo"], grades)})
+    menu.choose(calc, "report")
+    photograph_the_window(calc, SETUP, "1240x900")
+
+
+def photograph_the_window(calc, picture, size, *keys):
+    width, height = map(int, size.split("x"))
+    calc(f"book.CurrentController.Frame.ContainerWindow.setPosSize(0, 0, {width}, {height}, 15)")
+    calc.screen.focus("study report")
+    if keys:
+        calc.screen.press(*keys)
+    time.sleep(2)
+    calc.screen.photograph(FOLDER / picture)
+    calc.screen.press("Escape", "Escape")
+    convert(FOLDER / picture, "-crop", f"{size}+0+0")
 
 
 def print_a_summary(calc, picture, workbook, sheet):
@@ -85,8 +110,9 @@ def convert(path, *steps):
 
 
 def main():
-    with office.running_calc(office.installed_programs()) as calc:
+    with office.running_calc(office.installed_programs(), size="1280x900") as calc:
         photograph_a_formula(calc)
+        photograph_reports(calc)
         for picture, workbook in SUMMARIES.items():
             print_a_summary(calc, picture, *workbook)
 

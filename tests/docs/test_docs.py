@@ -93,15 +93,17 @@ def test_the_report_commands(command, tmp_path, monkeypatch):
     for row in [["Pilot"], *([None, *row] for row in GRANTS)]:
         book.active.append(row)
     book.save(tmp_path / "study.xlsx")
+    if "may.xlsx" in command:
+        run_command("report", "ratings.csv", "--out", "may.xlsx")
     result = run_command(*shlex.split(command))
     assert result.exit_code == (1 if "--min" in command else 0), result.stderr
-    assert "--help" in command or " CI " in result.stdout
+    assert "--help" in command or " CI " in result.stdout or (tmp_path / "proposal.xlsx").exists()
 
 
 def test_the_script_makes_every_picture():
     shown = set(re.findall(r"images/([\w.-]+)", text_of(*(page.stem for page in PAGES))))
     assert shown == {path.name for path in pictures.FOLDER.iterdir()}
-    assert shown == {pictures.SCREENSHOT, *pictures.SUMMARIES}
+    assert shown == {pictures.SCREENSHOT, *pictures.REPORTS, *pictures.SUMMARIES}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

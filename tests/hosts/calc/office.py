@@ -247,10 +247,10 @@ def virtual_screen(size="1280x800"):
 
 
 @contextlib.contextmanager
-def running_calc(programs, python=None):
+def running_calc(programs, python=None, **screen):
     """A Calc on a virtual screen, in which the extension is installed."""
     with contextlib.ExitStack() as stack:
         python = python or stack.enter_context(readable_python())
         user = User(stack.enter_context(open_folder()), programs, python)
         user.add_extension()
-        yield stack.enter_context(user.calc(stack.enter_context(virtual_screen())))
+        yield stack.enter_context(user.calc(stack.enter_context(virtual_screen(**screen))))
