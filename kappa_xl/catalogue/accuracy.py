@@ -104,6 +104,11 @@ def _roles(data: Data) -> str:
     return f"{first} is judged against the {role} {second}. The positive label is {positive}."
 
 
+def _of_whom(data: Data) -> str:
+    candidate, comparator = map(quoted, data.raters)
+    return f" of {candidate} with {comparator}"
+
+
 def _against_comparator(data: Data) -> bool:
     return data.settings.positive is not None and not data.settings.has_reference
 
@@ -134,7 +139,9 @@ def _agreement(rate: Statistic, key: str, side: str) -> Statistic:
         key=key,
         label=key.upper(),
         applies=_against_comparator,
-        in_words=lambda _: f"{side} percent agreement",
+        in_words=lambda data: (
+            f"{side} percent agreement" + (_of_whom(data) if key == "ppa" else "")
+        ),
     )
 
 

@@ -80,6 +80,7 @@ def report_sentence(dataset: Dataset, data: Data, result: str, agreed: float | N
     categories = f", in {len(data.labels):,} categories" if data.are_categories else ""
     dropped = data.n_dropped
     left_out = f", after dropping {counted(dropped, 'item')} with fewer than two ratings"
+    filtered = f"Only rows where {dataset.condition} were used. " if dataset.condition else ""
     changes = "".join(
         f"{each} " for each in (*changes_in_words(dataset), *_spellings_in_words(data))
     )
@@ -93,7 +94,7 @@ def report_sentence(dataset: Dataset, data: Data, result: str, agreed: float | N
         )
     return (
         f"Agreement{code}{who}{group} was assessed on {items}{categories}"
-        f"{left_out if dropped else ''}. {changes}{result}. "
+        f"{left_out if dropped else ''}. {filtered}{changes}{result}. "
         f"Figures are from kappa_xl {__version__}."
     )
 

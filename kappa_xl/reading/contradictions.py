@@ -21,6 +21,10 @@ def check_setup(setup: Setup) -> None:
         raise InputError(f'The layout "{setup.layout}" does not apply to a file for each rater.')
     for labels in (setup.labels, *setup.labels_by_code.values()):
         _check_labels(labels)
+    if setup.first_rater and not setup.has(Role.RATER):
+        raise InputError(
+            "A first rater needs a column of raters' names; or else clear that setting."
+        )
     _check_single_roles(setup)
     _check_analysis(setup)
 
@@ -88,7 +92,10 @@ def _check_labels(labels: Labels) -> None:
         raise InputError("To merge labels, name two, as in Maybe=Yes.")
     merged = {label_key(label) for label, _ in labels.same}
     if chained := merged & {label_key(partner) for _, partner in labels.same}:
-        raise InputError(f"{listed(chained)} is on both sides of a merge; name the final label.")
+        raise InputError(
+            f"{listed(chained)} is on both sides of a merge; name the final label, or use new "
+            "names, such as low and high."
+        )
 
 
 def _check_analysis(setup: Setup) -> None:

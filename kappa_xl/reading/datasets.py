@@ -35,6 +35,8 @@ class Dataset:
     relabelling: Relabelling = Relabelling()
     # The items that were left out because not every rater rated them.
     n_incomplete: int = 0
+    # What a row had to meet to be used, in words.
+    condition: str = ""
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,8 @@ class Frame:
     # The rows that a filter took out, and those with nothing in them.
     filtered: tuple[int, ...] = ()
     empty: tuple[int, ...] = ()
+    # The filter in words, such as '"site" is "North"'.
+    condition: str = ""
 
     def find(self, names: Sequence[str]) -> list[Column]:
         """Return the columns with these headings, or else letters. B:H is a run of them."""
@@ -119,7 +121,7 @@ def frame_of(sheet: Sheet, source: Source, where: Sequence[tuple[str, str]] = ()
     """Return the list as a source with known heading rows describes it."""
     heading_rows, skipped = source.heading_rows or (), source.skipped_rows or ()
     top = max(heading_rows, default=0)
-    names = _headings(sheet, heading_rows)
+    names = headings_in(sheet, heading_rows)
     sheet = sheet.unmerged(top) if sheet.merged else sheet
     filled = sheet.filled_rows()
     numbers = sheet.rows[filled]
@@ -152,7 +154,7 @@ def in_words(rows: Sequence[int]) -> str:
     return f"row {shown}" if len(rows) == 1 else f"rows {shown}"
 
 
-def _headings(sheet: Sheet, heading_rows: Sequence[int]) -> list[str]:
+def headings_in(sheet: Sheet, heading_rows: Sequence[int]) -> list[str]:
     """Return each column's heading. A caption in a higher row stands until the next one."""
     names = [""] * len(sheet.columns)
     for number in heading_rows:
@@ -180,12 +182,13 @@ def _filtered(frame: Frame, where: Sequence[tuple[str, str]]) -> Frame:
             fits[found] = True
         is_kept &= fits[column.index]
         conditions.append(f"{quoted(column.name)} is {' or '.join(map(quoted, labels))}")
+    condition = " and ".join(conditions)
     if not is_kept.any():
-        raise InputError(f"There is no row where {' and '.join(conditions)}.")
+        raise InputError(f"There is no row where {condition}.")
     dropped = frame.rows[~is_kept].tolist()
-    note = f"Only rows where {' and '.join(conditions)} are used. Others: {len(dropped):,}."
+    note = f"Only rows where {condition} are used. Others: {len(dropped):,}."
     kept = frame.take(np.flatnonzero(is_kept))
-    return replace(kept, notes=[*frame.notes, note], filtered=tuple(dropped))
+    return replace(kept, notes=[*frame.notes, note], filtered=tuple(dropped), condition=condition)
 
 
 def letters_of(columns: Iterable[Column]) -> tuple[str, ...]:

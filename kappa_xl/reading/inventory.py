@@ -13,6 +13,7 @@ from kappa_xl.reading.applying.table import table_in, typed_table
 from kappa_xl.reading.cells import DATES, error_in, trimmed
 from kappa_xl.reading.coding import codebook
 from kappa_xl.reading.columns import Column
+from kappa_xl.reading.frame import frame_of
 from kappa_xl.reading.labels import BLANK, codes_in, in_natural_order, is_text, label_key, spelling
 from kappa_xl.reading.proposing import Proposal
 from kappa_xl.reading.setup import Labels, Layout, Role, Setup
@@ -20,6 +21,7 @@ from kappa_xl.reading.sources.store import Store, cells_of
 
 # More different numbers than this are too many to look through.
 _MOST_NUMBERS_LISTED = 101
+_MOST_NAMES_REMEMBERED = 500
 _DIGEST_LENGTH = 12
 
 
@@ -27,6 +29,47 @@ class Found(NamedTuple):
     label: str
     # In how many cells. The categories of counts have none.
     times: int | None = None
+
+
+class Names(NamedTuple):
+    """The values in a column that names the raters or the groups, or that filters the rows."""
+
+    column: Column
+    source: int
+    # A spelling of each, by its key.
+    spellings: dict[str, str]
+
+    def entry(self, key: str | None = None) -> str:
+        """Return the text by which a Setup remembers one value, or else the column."""
+        return f"{label_key(self.column.name)}\0{key!r}"
+
+    @property
+    def as_seen(self) -> list[str]:
+        return [self.entry(), *map(self.entry, self.spellings)]
+
+
+def names_found(proposal: Proposal, store: Store) -> Iterator[Names]:
+    setup = proposal.setup
+    for at, (source, frame) in enumerate(zip(setup.sources, proposal.frames, strict=False)):
+        letters = {each.name for each in source.having(Role.RATER, Role.GROUP)}
+        columns = [column for column in frame.columns if column.letter in letters]
+        if setup.where:
+            whole = frame_of(cells_of(source, store), source)
+            columns += [whole.find([name])[0] for name, _ in setup.where]
+        for column in columns:
+            if column.distinct <= _MOST_NAMES_REMEMBERED:
+                spellings = {k: spelling(column.values[i]) or BLANK for i, k in column.keys.items()}
+                yield Names(column, at, spellings)
+
+
+def first_rater_in(proposal: Proposal) -> str | None:
+    """Return the name in the first row, where a column names just two raters."""
+    for source, frame in zip(proposal.setup.sources, proposal.frames, strict=False):
+        letters = {each.name for each in source.having(Role.RATER)}
+        for column in frame.columns:
+            if column.letter in letters and column.distinct == 2:
+                return column.text(0) or None
+    return None
 
 
 def labels_found(proposal: Proposal, code: str, store: Store) -> list[Found]:

@@ -135,6 +135,8 @@ class Setup:
     repeats: Repeats | None = None
     join: Join | None = None
     only_complete_items: bool = False
+    # Where a column names the raters: the candidate. By default it is the one in the first row.
+    first_rater: str | None = None
     labels: Labels = Labels()
     # For a code that does not follow `labels`.
     labels_by_code: dict[str, Labels] = field(default_factory=dict)

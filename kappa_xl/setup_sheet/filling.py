@@ -69,6 +69,7 @@ def _settings(setup: Setup) -> Iterator[tuple[settings.Setting, str]]:
     )
     yield from ((setting, setting.choice_for(value)) for setting, value in chosen)
     yield settings.POSITIVE, analysis.positive or ""
+    yield settings.FIRST_RATER, setup.first_rater or ""
     yield settings.LEVEL, level_text(analysis.level)
     yield settings.MINIMUM, "" if analysis.minimum is None else f"{analysis.minimum:.15g}"
     yield settings.CODE_MARK, _mark(labels.split or labels.sets)

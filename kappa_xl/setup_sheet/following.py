@@ -2,25 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-import numpy as np
 from openpyxl.utils import range_boundaries
 
 from kappa_xl.core.errors import InputError
 from kappa_xl.core.options import listed
 from kappa_xl.reading.doubts import Doubt, Topic
-from kappa_xl.reading.frame import frame_of
+from kappa_xl.reading.frame import frame_of, headings_in, in_words
 from kappa_xl.reading.labels import label_key
+from kappa_xl.reading.proposing.table import tables_on
 from kappa_xl.reading.row_lists import runs_of
 from kappa_xl.reading.setup import ColumnRole, Layout, Role, Source
 from kappa_xl.reading.sheet import Sheet
 from kappa_xl.reading.sources.store import Store, cells_of
-from kappa_xl.setup_sheet.memory import EMPTY, Memory, memory_of
+from kappa_xl.setup_sheet.memory import EMPTY, Memory, in_sheet_order, memory_of
 from kappa_xl.setup_sheet.parsing import Earlier
 
-# Headings that have moved are looked for in so many rows.
-_TOP_ROWS = 30
+_MOST_ROWS_MOVED = 50
 
 
 @dataclass
@@ -53,14 +53,20 @@ def _follow_columns(
     """Give each role to the column that has its heading. Return the listed columns' letters."""
     source = followed.source
     if source.heading_rows is None or source.heading_rows == earlier.heading_rows:
-        source = replace(source, heading_rows=_heading_rows(source, earlier, sheet))
+        nearest, *others = _heading_rows(source, earlier, sheet)
+        if others and nearest != source.heading_rows:
+            cause = (
+                "The headings have moved, and stand in more than one row. Check the heading row."
+            )
+            followed.doubts.append(Doubt(Topic.HEADINGS, cause))
+        source = replace(source, heading_rows=nearest)
     present = _columns_in(sheet, source)
     letters = _present_letters(source.columns, present)
     kept = [replace(c, name=letters[c.name]) for c in source.columns if c.name in letters]
     new = [column for column in present if column.name not in letters.values()]
     followed.source = replace(source, columns=(*kept, *new))
     followed.doubts += _doubts_on_columns(source.columns, letters, new, layout)
-    return list(letters.values())
+    return [letters[letter] for letter in in_sheet_order(letters)]
 
 
 def _doubts_on_columns(
@@ -73,11 +79,11 @@ def _doubts_on_columns(
     new_letters = tuple(column.name for column in new)
     if gone := [column for column in used if column.name not in letters]:
         names = listed(column.heading or f"column {column.name}" for column in gone)
-        cause = f"{names} was used, but is not found now. Check the roles of the columns."
+        cause = f"Used before, but not found now: {names}. Check the roles of the columns."
         yield Doubt(Topic.COLUMNS, cause, new_letters)
     elif new and layout in (Layout.COUNTS, Layout.RATERS_IN_ROWS):
         names = listed(column.heading or f"column {column.name}" for column in new)
-        yield Doubt(Topic.COLUMNS, f"{names} is new, and is not used yet.", new_letters)
+        yield Doubt(Topic.COLUMNS, f"New, and not used yet: {names}.", new_letters)
     elif headless := tuple(column.name for column in used if not column.heading):
         has_moved = any(letters.get(each.name) != each.name for each in listed_columns)
         if new or has_moved:
@@ -94,19 +100,19 @@ def _columns_in(sheet: Sheet, source: Source) -> list[ColumnRole]:
     return [ColumnRole(c.letter, Role.NOT_USED, "", c.heading) for c in frame.columns]
 
 
-def _heading_rows(source: Source, earlier: Source, sheet: Sheet) -> tuple[int, ...] | None:
-    """Return the rows in which the used headings stand now, as under a new title."""
+def _heading_rows(source: Source, earlier: Source, sheet: Sheet) -> list[tuple[int, ...]]:
+    """Return the rows in which the used headings stand now, the nearest first."""
     rows = source.heading_rows or earlier.heading_rows or (1,)
     wanted = {label_key(c.heading) for c in source.columns if c.role is not Role.NOT_USED} - {""}
     if not wanted:
-        return source.heading_rows or ()
-    top = sheet.take(np.arange(min(len(sheet.rows), _TOP_ROWS + max(rows))))
-    for first in (rows[0], *top.rows[:_TOP_ROWS].tolist()):
-        shifted = tuple(row - rows[0] + first for row in rows)
-        present = _columns_in(top, replace(source, heading_rows=shifted, skipped_rows=()))
-        if wanted <= {label_key(column.heading) for column in present}:
-            return shifted
-    return rows
+        return [source.heading_rows or ()]
+    found = []
+    for shift in sorted(range(-_MOST_ROWS_MOVED, _MOST_ROWS_MOVED + 1), key=abs):
+        shifted = tuple(row + shift for row in rows)
+        with suppress(InputError):  # there is no such row
+            if wanted <= set(map(label_key, headings_in(sheet, shifted))):
+                found.append(shifted)
+    return found or [rows]
 
 
 def _present_letters(
@@ -128,7 +134,7 @@ def _present_letters(
 def _letters_by_heading(columns: Sequence[ColumnRole]) -> dict[str, list[str]]:
     found: dict[str, list[str]] = defaultdict(list)
     headings = {column.name: column.heading for column in columns}
-    for letter in sorted(headings, key=lambda letter: (len(letter), letter)):
+    for letter in in_sheet_order(headings):
         found[label_key(headings[letter])].append(letter)
     return found
 
@@ -138,6 +144,11 @@ def _follow_skipped_rows(followed: Followed, earlier: Earlier, memory: Memory) -
     compared = zip(runs, earlier.memory.skipped, memory.skipped, strict=False)
     changed = {row for run, then, now in compared if then != now for row in run}
     skipped = followed.source.skipped_rows or ()
+    if skipped != earlier.source.skipped_rows:  # the user has typed these, so they stay
+        if stale := [row for row in skipped if row in changed]:
+            cause = f"The data have changed in {in_words(stale)}. Check the rows to leave out."
+            followed.doubts.append(Doubt(Topic.ROWS, cause))
+        return
     followed.changed_rows = [row for row in skipped if row in changed]
     kept = tuple(row for row in skipped if row not in changed)
     followed.source = replace(followed.source, skipped_rows=kept)
@@ -151,11 +162,30 @@ def _follow_range(
     cells: str | None = str(followed.source.cells)
     cause = f"The cells next to {cells} have changed, so the data may have moved or grown."
     if layout is Layout.TABLE:
-        cells = None  # so that the table is looked for again
+        cells = _table_now(followed.source, then, sheet)
     elif then.after == EMPTY and then.before == now.before:
         cells = _grown(str(cells), sheet)
     followed.source = replace(followed.source, cells=cells)
     followed.doubts.append(Doubt(Topic.TABLE, f"{cause} Check the cells to be read."))
+
+
+def _table_now(source: Source, then: Memory, sheet: Sheet) -> str | None:
+    """Return the cells of the table that holds what this one did, or else of the nearest one.
+
+    With None, it is left to the proposal.
+    """
+    left, top, _, _ = range_boundaries(str(source.cells).upper())
+
+    def unlikeness(cells: str) -> tuple[bool, int]:
+        now = memory_of(replace(source, cells=cells), sheet, None)
+        column, row, _, _ = range_boundaries(cells)
+        distance = abs((column or 1) - (left or 1)) + abs((row or 1) - (top or 1))
+        return now.table != then.table, distance
+
+    here = memory_of(source, sheet, None)
+    if (here.table, here.after) == (then.table, then.after):
+        return source.cells
+    return min(tables_on(sheet), key=unlikeness, default=None)
 
 
 def _grown(cells: str, sheet: Sheet) -> str:

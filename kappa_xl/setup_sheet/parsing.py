@@ -73,6 +73,13 @@ def setup_in(sheet: Form) -> Setup:
         only_complete_items=_chosen(settings.COMPLETE, sheet),
         is_confirmed=_chosen(settings.CONFIRMED, sheet),
     )
+    if typed_counts and sources:
+        row = sheet.one(settings.TYPED_COUNTS.key)
+        raise row.error(form.VALUE, "To use typed counts, clear the rows under Data.")
+    # The first rater was filled in for the user, so it goes when the raters' names do.
+    row = sheet.one(settings.FIRST_RATER.key)
+    if setup.has(Role.RATER) or row.is_changed(form.VALUE):
+        setup = replace(setup, first_rater=row[form.VALUE] or None)
     analysis = replace(_analysis(sheet), has_reference=setup.has(Role.REFERENCE))
     return _with_labels(replace(setup, analysis=analysis), sheet)
 

@@ -8,11 +8,11 @@ from kappa_xl.core.options import listed, quoted
 from kappa_xl.reading.applying.wide import code_name
 from kappa_xl.reading.doubts import Doubt, Seen, Topic, fingerprint
 from kappa_xl.reading.frame import frame_of, in_words
-from kappa_xl.reading.inventory import labels_found
-from kappa_xl.reading.labels import BLANK, NOT_RATED, label_key
+from kappa_xl.reading.inventory import labels_found, names_found
+from kappa_xl.reading.labels import BLANK, NOT_RATED, label_key, spelling
 from kappa_xl.reading.proposing import Proposal, propose
 from kappa_xl.reading.proposing.draft import Roles
-from kappa_xl.reading.setup import ColumnRole, Layout, Role, Setup, Source
+from kappa_xl.reading.setup import ColumnRole, Labels, Layout, Role, Setup, Source
 from kappa_xl.reading.sources.store import Store, cells_of, naming
 from kappa_xl.setup_sheet.following import Followed, follow
 from kappa_xl.setup_sheet.parsing import SavedSetup
@@ -43,6 +43,8 @@ def rerun(saved: SavedSetup, store: Store, roles: Sequence[ColumnRole] = ()) -> 
     proposal = propose(setup, store, seen)
     doubts += _doubts_on_changed_rows(everyone, proposal)
     doubts += _doubts_on_new_labels(proposal, seen, store)
+    doubts += _doubts_on_new_names(proposal, seen, store)
+    doubts += _doubts_on_orders(proposal, seen)
     return proposal.with_doubts(doubts)
 
 
@@ -72,6 +74,8 @@ def _anew(setup: Setup, saved: SavedSetup, store: Store, roles: Sequence[ColumnR
         sources.append(fresh)
     missing = (label for labels in setup.labels_by_code.values() for label in labels.missing)
     labels = replace(setup.labels, categories=(), same=(), missing=tuple(dict.fromkeys(missing)))
+    if len(setup.labels_by_code) == 1:
+        [labels] = setup.labels_by_code.values()
     is_list = setup.layout in (None, Layout.LIST, Layout.RATERS_IN_ROWS)
     given = replace(
         setup,
@@ -79,14 +83,15 @@ def _anew(setup: Setup, saved: SavedSetup, store: Store, roles: Sequence[ColumnR
         layout=None if setup.layout == saved.earlier_layout else setup.layout,
         repeats=None,
         join=None,
-        labels=labels if is_list else replace(labels, missing=()),
+        first_rater=None,
+        labels=labels if is_list else Labels(),
         labels_by_code={},
         analysis=replace(setup.analysis, has_reference=False, prevalence=None),
     )
     proposal = propose(given, store)
     if proposal.setup.layout is Layout.TABLE:
         return proposal
-    cause = "The data are laid out otherwise now, so the columns and the labels are proposed anew."
+    cause = "The data are laid out otherwise, so the roles are proposed anew. Check the labels too."
     return proposal.with_doubts([Doubt(Topic.COLUMNS, cause)])
 
 
@@ -166,3 +171,33 @@ def _doubts_on_new_labels(proposal: Proposal, seen: Seen, store: Store) -> Itera
         cause = f"New{of_code}: {listed(new)}. Check what each label counts as."
         if new and fingerprint(cause) not in seen.doubts:
             yield Doubt(Topic.LABELS, cause, labels=new, code=code)
+
+
+def _doubts_on_new_names(proposal: Proposal, seen: Seen, store: Store) -> Iterator[Doubt]:
+    """A mistyped name would pass for one more rater or group, or fall through a filter."""
+    for names in names_found(proposal, store):
+        new = [
+            text
+            for key, text in names.spellings.items()
+            if fingerprint(names.entry(key)) not in seen.doubts
+        ]
+        if new and fingerprint(names.entry()) in seen.doubts:
+            cause = (
+                f"New in {quoted(names.column.name)}: {listed(new)}. Correct any that is a slip."
+            )
+            yield Doubt(Topic.COLUMNS, cause, (names.column.letter,), source=names.source)
+
+
+def _doubts_on_orders(proposal: Proposal, seen: Seen) -> Iterator[Doubt]:
+    analysis = proposal.setup.analysis
+    for coded in proposal.study.coded if proposal.study else ():
+        scale = coded.ratings.scale
+        lacks_steps = analysis.weights != "none" and scale.size > 2 and not scale.ordered
+        if lacks_steps or (analysis.metric == "ordinal" and not scale.ranked):
+            labels = tuple(map(spelling, scale.labels))
+            cause = (
+                f"Grades need an order. Under Order, number {listed(labels)} from the lowest up."
+            )
+            # Beside other codes, one that has no order can be accepted as having no figure.
+            if len(proposal.setup.codes) == 1 or fingerprint(cause) not in seen.doubts:
+                yield Doubt(Topic.LABELS, cause, labels=labels, code=coded.code)

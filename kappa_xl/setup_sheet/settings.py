@@ -51,6 +51,11 @@ LEVEL = Setting("level", "Confidence level", "Usually 95%.")
 MINIMUM = Setting(
     "minimum", "Lower limit must reach", "A number such as 0.6, if you want a PASS or a FAIL."
 )
+FIRST_RATER = Setting(
+    "first rater",
+    "First rater",
+    "Where a column names the raters: the candidate. Differences are the first minus the second.",
+)
 LAYOUT = Setting(
     "layout",
     "The cells hold",
@@ -73,7 +78,7 @@ COMPLETE = Setting(
 REPEATS = Setting(
     "repeats",
     "An item rated twice",
-    "Which of its rows counts. It needs an item id.",
+    "Which of its rows counts, as they are sorted when you update. It needs an item id.",
     {"first row counts": Repeats.FIRST, "last row counts": Repeats.LAST},
 )
 JOIN = Setting(
@@ -126,6 +131,6 @@ TYPED_COUNTS = Setting(
 
 OF_THE_ANALYSIS = (KIND, POSITIVE, LEVEL, MINIMUM)
 RARER = (
-    *(COMPLETE, REPEATS, JOIN, SEVERAL_CODES, CODE_MARK),
+    *(FIRST_RATER, COMPLETE, REPEATS, JOIN, SEVERAL_CODES, CODE_MARK),
     *(PREVALENCE, ICC_FORM, METRIC, METHOD, CONFIRMED, TYPED_COUNTS),
 )

@@ -10,9 +10,15 @@ from kappa_xl.core.errors import KappaError
 from kappa_xl.reading.applying.table import not_rated_in
 from kappa_xl.reading.doubts import Seen, fingerprint
 from kappa_xl.reading.frame import in_words
-from kappa_xl.reading.inventory import count_table_of, digest_of_cells, labels_found
+from kappa_xl.reading.inventory import (
+    count_table_of,
+    digest_of_cells,
+    first_rater_in,
+    labels_found,
+    names_found,
+)
 from kappa_xl.reading.proposing import Proposal
-from kappa_xl.reading.setup import Layout, Role, Source
+from kappa_xl.reading.setup import Layout, Source
 from kappa_xl.reading.sources.store import Store
 from kappa_xl.render.document import Document
 from kappa_xl.render.report import add_report
@@ -24,7 +30,7 @@ from kappa_xl.setup_sheet import form
 from kappa_xl.setup_sheet.drawing import CHANGES, Offers, SetupPage
 from kappa_xl.setup_sheet.filling import Contents, fill_in
 from kappa_xl.setup_sheet.form import Form, Row
-from kappa_xl.setup_sheet.memory import Memory, memory_of
+from kappa_xl.setup_sheet.memory import Memory, in_sheet_order, memory_of
 from kappa_xl.setup_sheet.notes import add_notes
 
 _MOST_SPARE_SOURCES = 3
@@ -120,16 +126,19 @@ def _form_for(
         setup = replace(setup, labels=replace(setup.labels, missing=missing))
         if table.labels is None and not setup.labels.categories:
             contents = replace(contents, spare_labels=table.size)
+    if not setup.first_rater:  # or sorting the rows would change the candidate
+        setup = replace(setup, first_rater=first_rater_in(proposal))
     sheet = fill_in(setup, contents)
     add_notes(sheet, proposal.doubts, setup)
-    causes = (*(doubt.cause for doubt in proposal.doubts), *proposal.settled)
+    causes = [*(doubt.cause for doubt in proposal.doubts), *proposal.settled]
+    causes += [text for names in names_found(proposal, store) for text in names.as_seen]
     shown = dict.fromkeys([*map(fingerprint, causes), *sorted(seen.doubts if seen else ())])
     sheet.rows.append(Row(form.SEEN, memo=" ".join(list(shown)[:_MOST_DOUBTS_KEPT])))
     return sheet
 
 
 def _memory(source: Source, layout: Layout | None, store: Store) -> Memory:
-    letters = None if layout is Layout.TABLE else [each.name for each in source.having(*Role)]
+    letters = None if layout is Layout.TABLE else in_sheet_order(c.name for c in source.columns)
     try:
         return memory_of(source, store.read(source), letters)
     except (KappaError, ValueError):  # a range that cannot be read is the proposal's obstacle

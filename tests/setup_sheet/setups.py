@@ -145,7 +145,8 @@ def setups(draw):
     positive = draw(st.sampled_from([None, "=positive"]))
     has_reference = setup.has(Role.REFERENCE)
     analysis = replace(setup.analysis, positive=positive, has_reference=has_reference)
-    return replace(setup, analysis=analysis)
+    first_rater = draw(maybe(TEXTS)) if setup.has(Role.RATER) else None
+    return replace(setup, analysis=analysis, first_rater=first_rater)
 
 
 def written(setup):

@@ -10,7 +10,7 @@ from pytest import approx
 from sklearn.metrics import cohen_kappa_score
 
 from kappa_xl.core.errors import KappaError
-from tests.report.support import PAIRS, TABLE, WIDE
+from tests.report.support import LONG, PAIRS, TABLE, WIDE
 from tests.setup_sheet.jobs import JOBS, LIKERT
 from tests.setup_sheet.support import Program, Window, workbook_of
 
@@ -44,7 +44,7 @@ def test_a_used_column_that_has_gone_stops_at_the_setup():
     program, data = started([[*row, row[1] if row[0] != "id" else "Rater 3"] for row in WIDE])
     data.delete_cols(4)
     setup = program.update()
-    assert (setup.has_results, '"Rater 3" was used' in setup.notes) == (False, True)
+    assert (setup.has_results, 'not found now: "Rater 3"' in setup.notes) == (False, True)
     assert program.update().estimate == 0.4
 
 
@@ -96,7 +96,7 @@ def test_grades_need_an_order_and_may_have_one_that_nobody_gave():
     program = Program(job.sheets)
     program.new()
     setup = program.update({"The ratings are": "grades, quadratic weights"})
-    assert (setup.has_results, "Weights need an order" in setup.notes) == (False, True)
+    assert (setup.has_results, "Under Order, number" in setup.notes) == (False, True)
     scale = [*LIKERT[:2], "seldom", *LIKERT[2:]]
     setup.type({("", "Label"): "seldom"})
     report = program.update({(word, "Order"): str(at) for at, word in enumerate(scale)})
@@ -342,3 +342,87 @@ def test_the_digest_follows_the_cells_used():
     assert digest() == first
     data["C2"], data["C22"] = "no", "yes"  # which leaves the table as it is
     assert digest() != first
+
+
+def test_the_lower_of_two_lists_is_not_pooled_with_the_upper():
+    program, data = started([*WIDE[:21], [], *WIDE], "A23:C73")
+    data.insert_rows(1)
+    assert "more than one row" in program.update().notes
+    assert "Items used: 50." in program.update().text
+
+
+OTHER_TABLE = [TABLE[0], ["yes", 30, 1], ["no", 2, 17]]
+
+
+@pytest.mark.parametrize("rows", [1, 4])
+def test_a_count_table_that_was_pushed_down_is_told_from_its_neighbours(rows):
+    program, data = started([*OTHER_TABLE, [], *TABLE], "A5:C7")
+    data.insert_rows(1, rows)
+    for row, cells in enumerate([TABLE[0], ["yes", 9, 9], ["no", 1, 1]][: rows - 1], 1):
+        for column, cell in enumerate(cells, 1):
+            data.cell(row, column, cell)
+    assert "moved or grown" in program.update().notes
+    assert program.update().estimate == 0.4
+
+
+def test_sorting_the_rows_does_not_change_the_candidate():
+    program, data = started(LONG)
+    assert '"A" with "B" was 66.7%' in program.update({"Positive label": "yes"}).text
+    data.delete_rows(2, 100)
+    for row in reversed(LONG[1:]):
+        data.append(row)
+    assert '"A" with "B" was 66.7%' in program.update().text
+    assert '"B" with "A" was 80.0%' in program.update({"First rater": "b"}).text
+
+
+def test_an_item_with_no_id_is_not_taken_for_the_one_that_was_left_out():
+    program, data = started([["Ann", "Bo"], ["yes", "yes"], *PAIRS[:9], *PAIRS[:8:-1]])
+    assert program.update({("Data", "Rows left out"): "2"}).estimate == 0.4
+    data.delete_rows(2)
+    assert "left out in row 2" in program.update().notes
+    assert program.update().estimate == 0.4
+
+
+def test_rows_that_the_user_has_typed_again_stay():
+    program, data = started([WIDE[0], [98, "no", "yes"], [99, "no", "yes"], *WIDE[1:]])
+    program.update({("Data", "Rows left out"): "2,3"})
+    data.insert_rows(1)
+    assert "changed in row 3" in program.update({("Data", "Rows left out"): "3,4"}).notes
+    assert program.update().estimate == 0.4
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        {("site", "Role"): "group"},
+        {"Use only rows that have": "site", ("Use only rows that have", "Label"): "North"},
+    ],
+)
+def test_a_new_group_or_a_new_value_under_a_filter_stops_at_the_setup(edits):
+    program, data = started([[*WIDE[0], "site"], *([*row, "North"] for row in WIDE[1:])])
+    report = program.update(edits)
+    assert report.estimate == 0.4
+    assert "North" in report.book["For a paper"]["A9"].value
+    data["D9"] = "Nrth"
+    assert 'New in "site": "Nrth"' in program.update().notes
+    assert program.update().has_results
+
+
+def test_a_mistyped_rater_stops_at_the_setup():
+    program, data = started(LONG)
+    data["B60"] = "Bb"
+    assert 'New in "rater": "Bb"' in program.update().notes
+
+
+def test_renamed_raters_keep_what_their_labels_count_as():
+    program, data = started([*WIDE[:-1], [50, "no", "weak"]])
+    program.update({("weak", "Counts as"): "no"})
+    data["B1"], data["C1"] = "Reader 1", "Reader 2"
+    assert "proposed anew" in program.update().notes
+    assert program.update().estimate == 0.4
+
+
+def test_names_with_a_number_are_not_taken_for_ids():
+    rows = [["Patient", *WIDE[0][1:]], *([f"Made Up ({1900 + n})", a, b] for n, a, b in WIDE[1:])]
+    report = started(rows, "B:C")[0].active
+    assert (report.estimate, "Made Up" in report.text) == (0.4, False)

@@ -43,7 +43,8 @@ def apply_to_frames(setup: Setup, frames: Sequence[Frame], store: Store) -> Stud
         own = [*store.read(source).notes, *frame.notes, *_unused_columns(frame, source)]
         notes += [f"{name}: {note}" for note in own] if len(frames) > 1 else own
     described = "; ".join(map(store.describe, setup.sources))
-    return replace(study, source=described, notes=notes + study.notes)
+    datasets = [replace(each, condition=frames[0].condition) for each in study.datasets]
+    return replace(study, datasets=datasets, source=described, notes=notes + study.notes)
 
 
 def _unused_columns(frame: Frame, source: Source) -> list[str]:

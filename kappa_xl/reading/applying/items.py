@@ -12,7 +12,8 @@ from kappa_xl.core.table import Codes
 from kappa_xl.reading.columns import Column
 from kappa_xl.reading.datasets import Dataset
 from kappa_xl.reading.frame import Frame
-from kappa_xl.reading.labels import BLANK
+from kappa_xl.reading.labels import BLANK, label_key
+from kappa_xl.reading.setup import Setup
 
 MAX_GROUPS = 1_000
 
@@ -26,6 +27,14 @@ def row_names(frame: Frame, ids: Sequence[Column]) -> Callable[[int], str]:
     if ids:
         return lambda at: f"{id_in(at, ids)} (row {frame.rows[at]})"
     return lambda at: f"row {frame.rows[at]}"
+
+
+def rater_order(keys: Sequence[str], setup: Setup) -> list[int]:
+    """Return the positions of the raters' names, with the Setup's first rater at the front."""
+    first = setup.first_rater and label_key(setup.first_rater)
+    if first and first not in keys:
+        raise InputError(f"The first rater is to be {quoted(setup.first_rater)}, who has no row.")
+    return sorted(range(len(keys)), key=lambda at: keys[at] != first)
 
 
 def check_filled(columns: Sequence[Column]) -> None:

@@ -5,7 +5,7 @@ import numpy as np
 from kappa_xl.core.errors import InputError
 from kappa_xl.core.options import quoted
 from kappa_xl.core.ratings import MISSING, paired_ratings
-from kappa_xl.reading.applying.items import by_group, check_filled, id_in
+from kappa_xl.reading.applying.items import by_group, check_filled, id_in, rater_order
 from kappa_xl.reading.applying.relabelling import check_merges_occur, relabelled
 from kappa_xl.reading.applying.repeats import (
     RepeatError,
@@ -34,6 +34,8 @@ def read(frame: Frame, setup: Setup) -> Study:
     groups = frame.having(source, Role.GROUP)
     items, item_rows = numbered_together([*groups, *ids])
     raters, rater_rows = rater.numbered()
+    order = rater_order([rater.key(row) for row in rater_rows.tolist()], setup)
+    raters, rater_rows = np.argsort(order).astype(np.int32)[raters], rater_rows[order]
     if len(rater_rows) < 2:
         raise InputError(f"{quoted(rater.name)} names only one rater, and agreement needs two.")
     if repeat := first_repeat(items.astype(np.int64) * len(rater_rows) + raters):

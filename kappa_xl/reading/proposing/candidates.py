@@ -1,6 +1,7 @@
 """Which columns could hold ratings or ids, and which go together."""
 
 import math
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,6 +18,9 @@ _MOST_COMPARED = 8
 _FEWEST_COMPARED = 4
 # The least share of a column's ratings whose labels the other must have too.
 _SHARED = 0.2
+
+# As in a name with a year of birth.
+_TWO_WORDS = re.compile(r"[^\W\d],? [^\W\d]")
 
 
 def could_hold_ratings(columns: Sequence[Column]) -> list[Column]:
@@ -49,6 +53,7 @@ def id_column(columns: Sequence[Column]) -> Column | None:
         and 2 * column.distinct >= len(column)
         and "name" not in words.tokens(column.heading)
         and all(any(map(str.isdigit, label)) for label in column.tally)
+        and not any(map(_TWO_WORDS.search, column.tally))
         and not column.holds_dates
     ]
     # A specimen's id says less of a person than a patient's does.

@@ -50,8 +50,7 @@ def propose_table(draft: Draft) -> None:
     if not rows.size:
         raise InputError("There is nothing in it.")
     is_chosen = bool(source.cells or source.skipped_rows) or draft.store.is_chosen
-    is_small = len(sheet.rows) * len(sheet.columns) <= _MOST_CELLS_SEARCHED
-    areas = _tables_on(sheet) if is_small and not is_chosen else []
+    areas = [] if is_chosen else tables_on(sheet)
     if len(areas) > 1:
         _take_cells(areas[0], f"There are several tables of counts, in {', '.join(areas)}.", draft)
         return
@@ -152,8 +151,10 @@ def propose_table_labels(draft: Draft) -> Study:
     return study
 
 
-def _tables_on(sheet: Sheet) -> list[str]:
+def tables_on(sheet: Sheet) -> list[str]:
     """Return the ranges that have numbers under the same words across as down."""
+    if len(sheet.rows) * len(sheet.columns) > _MOST_CELLS_SEARCHED:
+        return []
     keys = [column.keys_by_row() for column in sheet.columns]
     found = []
     for left, column in enumerate(keys):

@@ -68,7 +68,7 @@ def test_typed_labels_stay_text_and_turn_the_titles(calc):
     calc.screen.enter("01/02")
     assert calc.soon(f"{shown} == {[OUT_OF_DATE] * 2}")
     choose(calc, "update")
-    assert "Positive percent agreement was 66.7%" in text_of(calc)
+    assert 'with "Rater 2" was 66.7%' in text_of(calc)
 
 
 def test_a_saved_report_stays_open_and_updates_after_it_is_opened_again(calc):

@@ -135,7 +135,7 @@ def test_a_report_is_updated_from_its_setup_and_from_the_data(excel, click):
     before = open_workbooks(excel)
     setup = excel.application.vba_get("ActiveWorkbook").sheets_[0]
     excel.range("C6", [["yes"]], sheet=setup)
-    assert says(click("update"), "Positive percent agreement was 66.7%")
+    assert says(click("update"), 'with "Rater 2" was 66.7%')
     assert open_workbooks(excel)[:-1] == before[:-1]
     assert before[-1] not in open_workbooks(excel)
     excel.range("C22", [["yes"]])  # 21 4; 10 15
