@@ -19,8 +19,11 @@ from kappa_xl.sheets.templates import samples
 from kappa_xl.sheets.templates.assembly import Study, fill_in
 from kappa_xl.sheets.templates.coding_study import coding_study
 from kappa_xl.sheets.templates.competency import competency
+from kappa_xl.sheets.templates.lot_check import lot_check
 from kappa_xl.sheets.templates.method_comparison import method_comparison
 from kappa_xl.sheets.templates.ordinal_grading import ordinal_grading
+from kappa_xl.sheets.templates.panel import panel
+from kappa_xl.sheets.templates.precision import precision
 
 
 class Template(NamedTuple):
@@ -39,6 +42,24 @@ TEMPLATES = {
         "a new method against a comparator, with positive and negative results",
         method_comparison,
         samples.METHOD_COMPARISON,
+    ),
+    "panel": Template(
+        "panel verification",
+        "a new method with several targets for each specimen, each against a comparator",
+        panel,
+        samples.PANEL,
+    ),
+    "precision": Template(
+        "precision study",
+        "replicates at several levels, by day, operator and site",
+        precision,
+        samples.PRECISION,
+    ),
+    "lot-check": Template(
+        "lot check",
+        "a new lot or instrument on a few specimens, on one page",
+        lot_check,
+        samples.LOT_CHECK,
     ),
     "ordinal-grading": Template(
         "ordinal grading",

@@ -55,7 +55,9 @@ class Results:
 def filled(template, study, /, edit=None, **changes):
     """A study in its template, with other `rows`, lists or entries in the plan."""
     lists = {
-        part: changes.pop(part) for part in ("rows", "categories", "people") if part in changes
+        part: changes.pop(part)
+        for part in ("rows", "categories", "people", "groups", "synonyms")
+        if part in changes
     }
     workbook = fill_in(template(), replace(study, plan=study.plan | changes, **lists))
     if edit:

@@ -7,6 +7,7 @@ from zipfile import ZipFile
 import pytest
 from openpyxl import load_workbook
 from openpyxl.formula import Tokenizer
+from openpyxl.worksheet.cell_range import CellRange
 
 from kappa_xl.catalogue import FUNCTIONS
 from kappa_xl.files.markers import GENERATED
@@ -97,7 +98,7 @@ def test_the_stored_verdict(name):
 @pytest.mark.parametrize("name", BLANK)
 def test_free_text_has_the_width_of_the_summary(name):
     summary = opened(name)["Summary"]
-    (row,) = [cell.row for cell in summary["A"] if cell.value == "Planned by"]
+    (row,) = [cell.row for cell in summary["A"] if cell.value == "Comments"]
     widths = [each.size["columns"] for each in summary.merged_cells.ranges if each.min_row == row]
     assert widths == [summary.max_column - 1]
 
@@ -105,16 +106,32 @@ def test_free_text_has_the_width_of_the_summary(name):
 @pytest.mark.parametrize("name", BLANK)
 def test_inputs_are_marked_and_open_and_formulas_are_locked(name):
     workbook = opened(name)
-    assert all(sheet.protection.sheet and not sheet.protection.password for sheet in workbook)
+    assert not any(sheet.protection.password for sheet in workbook)
+    assert {sheet.title for sheet in workbook if not sheet.protection.sheet} <= {"Data"}
     unlocked = [cell for cell in cells_of(workbook) if not cell.protection.locked]
     assert not any(cell.data_type == "f" for cell in unlocked)
-    inputs = [cell for cell in unlocked if cell.parent.title != "Summary"]
-    inputs += workbook["Data"].column_dimensions.values()
-    assert {(each.fill.start_color.rgb, each.protection.locked) for each in inputs} == {
+    inputs = [cell for cell in unlocked if cell.parent.title not in ("Summary", "Person")]
+    if "Data" in workbook:
+        inputs += workbook["Data"].column_dimensions.values()
+        assert workbook["Data"].max_row == 4
+        assert workbook["Data"].auto_filter.ref.startswith("A4:")
+        assert workbook.defined_names["data_start"].attr_text == "'Data'!$A$5"
+    assert {(each.fill.start_color.rgb, each.protection.locked) for each in inputs} <= {
         ("00FFFBE6", False)
     }
-    assert workbook["Data"].max_row == 4
-    assert workbook.defined_names["data_start"].attr_text == "'Data'!$A$5"
+    assert {"verdict", "verdict_reason", "data_start"} <= workbook.defined_names.keys()
+
+
+@pytest.mark.parametrize("name", WORKBOOKS)
+def test_no_formula_under_a_conditional_format_is_general(name):
+    """Calc crashes on printing one."""
+    for sheet in opened(name):
+        blocks = [block for each in sheet.conditional_formatting for block in each.sqref.ranges]
+        for (row, column), cell in sheet._cells.items():
+            if cell.data_type == "f" and cell.number_format == "General":
+                assert not any(
+                    block.issuperset(CellRange(None, column, row, column, row)) for block in blocks
+                ), cell
 
 
 @pytest.mark.parametrize("path", sorted(RELEASED.glob("templates/*")), ids=lambda path: path.stem)

@@ -47,10 +47,31 @@ def test_twenty_people_with_pasted_headings():
     assert results.verdict == ("FAIL", "1 of 20 did not meet every limit: Reader 20.")
 
 
+def with_person(name):
+    return {
+        "person": name,
+        "people": [["One"], ["Two", "4 March", "Read 20 more with a colleague"]],
+    }
+
+
+def test_the_page_for_one_person():
+    rows = [(*row, *[None] * 18, "Faint band") if row[0] == "id13" else row for row in STAFF.rows]
+    results = run(**with_person("two"), rows=rows)
+    page = partial(results.line, sheet="Person")
+    assert page("FAIL") == ["Not every acceptance limit is met."]
+    assert page("Name") + page("Date") + page("Retraining") == with_person("")["people"][1]
+    assert page("Agreement with the key")[0].startswith("92 of 100: 92.0%")
+    assert (page("id13"), page("id20")) == ([N, P, "Faint band"], [N, P])
+    assert "In all: 8." in results.text("Person")
+    assert "Signature" in results.text("Person")
+    assert run().line("PASS", "Person") == ["Every acceptance limit is met."]
+    assert "PASS" not in run(**with_person("Three")).text("Person")
+
+
 INCOMPLETE = {
     "nobody": ({"people": []}, "Name at least one"),
     "a column with no name": ({"people": listing("One")}, "has no name"),
-    "a name with no column": ({"people": listing("One", "Two", "Three")}, "lacks an entry"),
+    "a sample with no key": ({"edit": put("Data", "B5", None)}, "lacks an entry"),
     "a name twice": ({"people": listing("One", "one")}, "have one name"),
     "a gap": ({"people": listing("One", None, "Two")}, "has a gap"),
     "swapped people": ({"rows": [("id", "Panel", "Two", "One"), *STAFF.rows]}, "column C is"),

@@ -72,10 +72,10 @@ def test_high_kappa_and_overall_agreement_do_not_make_up_for_ppa():
     assert results.verdict == ("FAIL", "PPA: the lower confidence limit, 55.1%, is below 80.0%.")
 
 
-def test_twenty_agreements_out_of_twenty_fail_a_lower_limit_on_kappa():
+def test_twenty_agreements_out_of_twenty_cannot_pass_a_lower_limit_on_kappa():
     plan = {"least_positives": 10, "least_negatives": 10, "ppa_limit": 70, "npa_limit": 70}
     verdict, reason = run(**counts(10, 0, 0, 10), **plan, kappa_limit=0.8).verdict
-    assert (verdict, reason[:6]) == ("FAIL", "Kappa:")
+    assert (verdict, reason[:17]) == ("INCOMPLETE", "Kappa cannot pass")
 
 
 @pytest.mark.parametrize(
@@ -141,17 +141,20 @@ def test_equivocal_results_count_against_the_candidate_and_are_shown_both_ways()
     results = run(rows=MIXED, least_positives=16, least_negatives=14)
     assert results["planned_table"] == [[15, 5], [5, 12]]
     assert results.verdict[0] == "FAIL"
-    assert results.line("Equivocal results")[0].startswith("4 (10.0%) by the candidate and 8")
+    shown = [results.line(f"Equivocal, {role}")[0] for role in ("candidate", "comparator")]
+    assert shown == ["4 of 40", "8 of 40"]
     # 20 of 24 and 12 of 14 if they are positive; 15 of 16 and 19 of 22 if they are negative.
     figures = [results[f"as_{kind}_{key}_{part}"] for kind, key in BOTH_WAYS for part in PARTS]
     assert figures == [20, 24, 12, 14, 15, 16, 19, 22]
-    assert results.line("If they count as negative")[0].startswith("PPA 93.8% (71.7% to 98.9%)")
+    assert results.line("If equivocal counted as negative")[0].startswith(
+        "PPA 93.8% (71.7% to 98.9%)"
+    )
     assert (results["specimens_left_out"], len(results.listed("Discordant"))) == (3, 13)
 
 
 def test_a_pass_says_how_many_specimens_were_left_out():
     plan = {"equivocal_rule": "Left out", "least_positives": 15, "least_negatives": 12}
-    verdict, reason = run(rows=MIXED, **plan, ppa_limit=75).verdict
+    verdict, reason = run(rows=MIXED, **plan, ppa_limit=75, equivocal_limit=20).verdict
     assert (verdict, reason.endswith("Specimens left out: 13.")) == ("PASS", True)
 
 
@@ -188,10 +191,10 @@ def test_without_headings_the_page_shows_a_row_that_tells_the_order():
 
 def test_a_long_list_of_discordant_results_is_paged():
     rows = numbered((P, P, 20), (P, N, 60), (N, N, 20))
-    first, rest = run(rows=rows), run(rows=rows, edit=put_named("list_start", 51))
-    listed = first.listed("Discordant") + rest.listed("Discordant")
+    first, *rest = (run(rows=rows, edit=put_named("list_start", at)) for at in (1, 26, 51))
+    listed = [row for page in (first, *rest) for row in page.listed("Discordant")]
     assert [row[1] for row in listed] == [f"id{number}" for number in range(21, 81)]
-    assert "Numbers 1 to 50 of 60" in first.text("Discordant")
+    assert "Numbers 1 to 25 of 60" in first.text("Discordant")
 
 
 def test_a_pasted_date_is_printed_as_one():
@@ -231,7 +234,9 @@ INCOMPLETE = {
     "one name for both": ({"comparator": "new"}, "have one name"),
     "unknown headings": ({"rows": [("id", "A", "B"), *SMALL.rows]}, "headings must be"),
     "a swapped heading": ({"edit": put("Data", "B4", "Old")}, "column B is headed “Old”"),
-    "a further column": ({"edit": put("Data", "E6", P)}, "column that has no name"),
+    "a further column": ({"edit": put("Data", "G6", P)}, "column that has no name"),
+    "a result in a free column": ({"edit": put("Data", "F6", P)}, "free cell in Data row 6"),
+    "an inserted column": ({"edit": repoint("data_heading", "Data!$C$4")}, "added or deleted"),
     "no data": ({"rows": []}, "Enter results"),
     "too few positives": ({"least_positives": 3}, "positives: 2 of the 3"),
     "too few negatives": ({"least_negatives": 3}, "negatives: 2 of the 3"),

@@ -46,11 +46,11 @@ def test_a_pass_and_a_fail(run):
 
 
 @both
-def test_twenty_agreements_out_of_twenty_fail_a_lower_limit_of_point_eight(run):
+def test_twenty_agreements_out_of_twenty_cannot_pass_a_lower_limit_of_point_eight(run):
     rows = numbered(("a", "a", 10), ("b", "b", 10))
     results = run(rows=rows, categories=listing("a", "b"), kappa_limit=80)
     assert (results["kappa_estimate"], results["kappa_limit"]) == (1, 0.8)
-    assert results.verdict[0] == "FAIL"
+    assert_incomplete(results, "cannot pass on so few")
 
 
 @pytest.mark.parametrize("weights", ["none", "linear", "quadratic"])
@@ -69,8 +69,8 @@ def test_weights_reach_the_estimate_its_check_and_its_interval(weights):
     limits = [results["kappa_low"], results["kappa_high"]]
     assert limits == pytest.approx([score["lower"], score["upper"]], abs=1e-6)
     assert "a score interval" in results.text()
-    assert results.line("Very high") == [1, 2, 0, 10, 13]
-    assert results.line("Total") == [13, 15, 11, 11, 50]
+    assert results.line("Very high", "Table") == [1, 2, 0, 10, 13]
+    assert results.line("Total", "Table") == [13, 15, 11, 11, 50]
 
 
 @pytest.mark.parametrize(
@@ -155,7 +155,7 @@ def test_no_caution_is_shown_where_none_applies():
 
 def test_the_sentence_waits_for_rows_that_are_not_counted():
     text = code(rows=[*PASSING.rows, ("x", "lwo", "high")], study=None).text("Details")
-    assert ("left to mend" in text, "Two raters classified" in text) == (True, False)
+    assert ("left to fix" in text, "Two raters classified" in text) == (True, False)
 
 
 SMALL = {

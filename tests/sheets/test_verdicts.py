@@ -1,15 +1,19 @@
 """No false PASS: the known ones, and random studies with random slips."""
 
+from functools import partial
 from random import Random
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
 from kappa_xl.sheets.templates.assembly import Study
 from kappa_xl.sheets.templates.competency import competency
-from tests.sheets.cases import FALSE_PASSES, GRADES, N, P, compare, grade
+from kappa_xl.sheets.templates.lot_check import lot_check
+from kappa_xl.sheets.templates.panel import panel
+from kappa_xl.sheets.templates.precision import precision
+from tests.sheets.cases import FALSE_PASSES, GRADES, LOT, PANEL, PRECISION, N, P, compare, grade
 from tests.sheets.filling import computed, filled, listing, numbered
 
 
@@ -22,6 +26,9 @@ def test_what_passed_before_and_should_not(case):
 
 def meets(hits, total, limit, judged_on):
     low = binomtest(hits, total).proportion_ci(method="wilson").low
+    if judged_on != "Estimate" and 100 * hits >= limit * total:
+        # With so few that even no miss would fall short, there is no verdict.
+        assume(binomtest(total, total).proportion_ci(method="wilson").low >= limit / 100)
     return (hits / total if judged_on == "Estimate" else low) >= limit / 100 - 1e-12
 
 
@@ -47,11 +54,13 @@ def method_study(chance, judged_on):
         if plan["equivocal_rule"] == "Discordant":
             a, b = (opposite.get(y) if x == "Equivocal" else x for x, y in ((a, b), (b, a)))
         counted += [(a, b)] * ({a, b} <= {P, N})
-    is_met = all(
+    rates = [
         meets(counted.count((own, own)), sum(b == own for _, b in counted), plan[name], judged_on)
         for own, name in ((P, "ppa_limit"), (N, "npa_limit"))
-    ) and all(
+    ]
+    is_met = all(rates) and all(
         100 * results.count("Invalid") <= plan["invalid_limit"] * len(pairs)
+        and 10 * results.count("Equivocal") <= len(pairs)
         for results in zip(*pairs, strict=True)
     )
     return compare, plan, pairs, ("New", "Old"), is_met
@@ -93,6 +102,32 @@ def competency_study(chance, judged_on):
     return lambda **changes: filled(competency, study, **changes), plan, rows, "KXYZ", is_met
 
 
+def panel_study(chance, judged_on):
+    plan = {"ppa_limit": chance.choice([75, 85]), "npa_limit": 80}
+    rows, met = [], []
+    for target in ("Flu", "RSV"):
+        pairs = made_up(chance, (P, N), ("Invalid",))
+        rows += [(target, *pair) for pair in pairs]
+        valid = [pair for pair in pairs if "Invalid" not in pair]
+        met.append(10 * (len(pairs) - len(valid)) <= len(pairs))
+        for own, name in ((P, "ppa_limit"), (N, "npa_limit")):
+            total = sum(b == own for _, b in valid)
+            met.append(meets(valid.count((own, own)), total, plan[name], judged_on))
+    return partial(filled, panel, PANEL), plan, rows, ("Target", "New", "Old"), all(met)
+
+
+def precision_study(chance, judged_on):
+    pairs = made_up(chance, (P, N), raters=3)
+    rows = [({P: "High", N: "Blank"}[truth], result) for result, _, truth in pairs]
+    limit = chance.choice([75, 85])
+    met = [
+        meets(rows.count((level, own)), sum(row[0] == level for row in rows), limit, judged_on)
+        for level, own in (("High", P), ("Blank", N))
+    ]
+    plan = {"groups": [("High", P, limit), ("Blank", N, f"{limit}%")], "least_replicates": 10}
+    return partial(filled, precision, PRECISION), plan, rows, ("Level", "Result"), all(met)
+
+
 def changed(rows, chance, change):
     at = chance.randrange(len(rows))
     return [*rows[:at], change(rows[at]), *rows[at + 1 :]]
@@ -114,9 +149,12 @@ SLIPS = (
     lambda rows, names, chance: changed(rows, chance, lambda row: (row[0], row[1][:-1], *row[2:])),
     lambda rows, names, chance: changed(rows, chance, lambda row: (None, *row[1:])),
 )
+ONE_BLANK = SLIPS[5]
 
 
-@pytest.mark.parametrize("kind", [method_study, grading_study, competency_study])
+@pytest.mark.parametrize(
+    "kind", [method_study, grading_study, competency_study, panel_study, precision_study]
+)
 @settings(max_examples=16)
 @given(st.integers(0, 10**6))
 def test_the_verdict_is_the_right_one_or_after_a_slip_incomplete(kind, seed):
@@ -126,4 +164,20 @@ def test_the_verdict_is_the_right_one_or_after_a_slip_incomplete(kind, seed):
     typed = chance.choice(HARMLESS * 3 + SLIPS)
     rows = typed(numbered(*((*row, 1) for row in results)), names, chance)
     verdict, reason = computed(build(rows=rows, judged_on=judged_on, **plan)).verdict
+    if kind is competency_study and typed is ONE_BLANK:  # which leaves the others' verdicts
+        assert verdict in ("INCOMPLETE", "INCOMPLETE" if is_met else "FAIL"), reason
+    else:
+        assert verdict == ("INCOMPLETE" if typed in SLIPS else "PASS" if is_met else "FAIL"), reason
+
+
+@settings(max_examples=30)
+@given(st.integers(0, 10**6))
+def test_a_lot_passes_only_if_every_specimen_matches(seed):
+    chance = Random(seed)
+    pairs = made_up(chance, (P, N), ("Invalid",))[: chance.randint(10, 14)]
+    assume({P, N} <= {old for _, old in pairs})
+    typed = chance.choice([HARMLESS[0], *HARMLESS[2:]] * 3 + [SLIPS[0], SLIPS[2], *SLIPS[5:]])
+    rows = typed(numbered(*((*pair, 1) for pair in pairs)), (), chance)
+    verdict, reason = computed(filled(lot_check, LOT, rows=rows)).verdict
+    is_met = set(pairs) <= {(P, P), (N, N)}
     assert verdict == ("INCOMPLETE" if typed in SLIPS else "PASS" if is_met else "FAIL"), reason

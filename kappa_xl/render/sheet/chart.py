@@ -267,7 +267,7 @@ def _line(
 
 
 def _lettering(colour: str) -> RichText:
-    font = CharacterProperties(sz=900, solidFill=colour)
+    font = CharacterProperties(sz=1000, solidFill=colour)
     paragraph = Paragraph(pPr=ParagraphProperties(defRPr=font), endParaRPr=font, r=[])
     body = RichTextProperties()
     vars(body)["wrap"] = "none"  # openpyxl's setter takes "none" to mean unset
@@ -277,7 +277,7 @@ def _lettering(colour: str) -> RichText:
 def _show_axis(axis: NumericAxis | TextAxis, title: str, number_format: str) -> None:
     axis.delete = False
     axis.number_format = number_format
-    font = CharacterProperties(sz=900, b=False, solidFill=look.GREY)
+    font = CharacterProperties(sz=1000, b=False, solidFill=look.GREY)
     words = Paragraph(ParagraphProperties(defRPr=font), r=[RegularTextRun(font, legal_xml(title))])
     axis.title = Title(Text(rich=RichText(p=[words])), overlay=False)
     axis.majorGridlines = ChartLines(_line(look.MIST, 0.75))

@@ -55,6 +55,8 @@ WHOLE = "#,##0"
 DECIMAL = "0.000"
 PERCENT = "0.0%"
 AS_TYPED = "@"
+# It shows what General does.
+PLAIN = "General;\\-General"
 
 BODY = Style()
 TITLE = Style(size=18, bold=True, colour=NAVY)

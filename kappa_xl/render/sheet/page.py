@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any, TypeAlias
 
@@ -75,6 +76,11 @@ def define_name(workbook: Workbook, name: str, refers_to: str) -> None:
 class Page:
     """A new sheet that prints one page wide. Column widths are in characters."""
 
+    least_font_size: float = 8
+    section_height: float = 25
+    place_in_footer = "&F, &A, page &P of &N"
+    margins = PageMargins(left=0.6, right=0.6, top=0.5, bottom=0.7, footer=0.35)
+
     def __init__(
         self,
         workbook: Workbook,
@@ -114,6 +120,8 @@ class Page:
 
         A row grows to hold wrapped text. For a formula's text, say how many `lines` it needs.
         """
+        if style.size < self.least_font_size:
+            style = replace(style, size=self.least_font_size)
         block = CellRange(cells)
         cell = self.sheet.cell(block.min_row, block.min_col)
         self._apply(cell, style)
@@ -170,7 +178,7 @@ class Page:
     def section(self, row: int, text: str, cells: str | None = None) -> None:
         """A ruled heading with space above it, over the full width unless `cells` is given."""
         self.write(cells or self.across(row), text, look.SECTION)
-        self.make_room(row, 25)
+        self.make_room(row, self.section_height)
         self._section_rows.append(row)
 
     def keep_sections_together(self) -> None:
@@ -202,6 +210,16 @@ class Page:
         """Rule cells while a condition holds, for a table whose size follows the data."""
         self._format_while(cells, condition, DifferentialStyle(border=_box(look.RULE)))
 
+    def underline(self, cells: str, condition: str) -> None:
+        """Rule under cells while a condition holds, for lines that may be empty."""
+        border = Border(bottom=Side("thin", look.RULE))
+        self._format_while(cells, condition, DifferentialStyle(border=border))
+
+    def print_at(self, percent: int) -> None:
+        """Print at a fixed size, on as many pages across as that takes."""
+        self.sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=False)
+        self.sheet.page_setup.scale = percent
+
     def highlight_words(self, cells: str, tones: Mapping[str, Tone]) -> None:
         first = cells.partition(":")[0]
         for word, tone in tones.items():
@@ -222,14 +240,14 @@ class Page:
         sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
         sheet.page_setup.orientation = "landscape" if landscape else "portrait"
         sheet.page_setup.fitToHeight = 1 if one_page else 0
-        sheet.page_margins = PageMargins(left=0.6, right=0.6, top=0.5, bottom=0.7, footer=0.35)
+        sheet.page_margins = copy(self.margins)
         sheet.print_options.horizontalCentered = True
         assert sheet.oddFooter is not None
         for part, text in (
             (sheet.oddFooter.left, f"kappa_xl {__version__}"),
-            (sheet.oddFooter.right, "&F, &A, page &P of &N"),
+            (sheet.oddFooter.right, self.place_in_footer),
         ):
-            part.text, part.size, part.color = text, 8, look.GREY
+            part.text, part.size, part.color = text, int(self.least_font_size), look.GREY
 
     def _lines_needed(self, text: str, block: CellRange, style: Style) -> int:
         # Excel does not fit the height of merged cells, so estimate, with room to spare.
@@ -245,7 +263,11 @@ class Page:
             cell._style = copy(self._styles[style])
             return
         cell.font = Font(
-            look.FONT, style.size, bold=style.bold, italic=style.italic, color=style.colour
+            look.FONT,
+            max(style.size, self.least_font_size),
+            bold=style.bold,
+            italic=style.italic,
+            color=style.colour,
         )
         cell.fill = PatternFill("solid", start_color=style.fill) if style.fill else PatternFill()
         cell.alignment = Alignment(
@@ -262,6 +284,21 @@ class Page:
         cell.number_format = style.number_format
         cell.protection = Protection(locked=style.locked)
         self._styles[style] = copy(cell._style)
+
+
+def fix_formats_of_formulas(sheet: Any) -> None:
+    """Give each formula of the General format one that looks the same, but that Calc leaves alone.
+
+    Calc gives a General formula the format of its first numeric result. If it calculates that while
+    it prints a cell with a conditional format, it frees the style that it is drawing, and crashes.
+    """
+    for cell in list(sheet._cells.values()):
+        if cell.data_type != "f":
+            continue
+        block = cell.value.ref if isinstance(cell.value, ArrayFormula) else cell.coordinate
+        for row, column in CellRange(block).cells:
+            if (each := sheet.cell(row, column)).number_format == "General":
+                each.number_format = look.PLAIN
 
 
 def _box(colour: str) -> Border:

@@ -13,6 +13,8 @@ from openpyxl.utils.cell import range_to_tuple
 from openpyxl.writer.excel import ExcelWriter
 from openpyxl.xml.constants import CHART_NS, SHEET_MAIN_NS
 
+from kappa_xl.render.sheet.page import fix_formats_of_formulas
+
 _FIXED_DATE = datetime.datetime(2000, 1, 1)
 # Excel calculates a file again on opening if its own engine is newer than this, which none is.
 _ENGINE = 999_999
@@ -24,6 +26,9 @@ def to_bytes(workbook: Workbook) -> bytes:
 
 
 def saved(workbook: Workbook, *, calculate_on_load: bool = False) -> bytes:
+    for sheet in workbook:
+        if sheet.conditional_formatting:
+            fix_formats_of_formulas(sheet)
     workbook.properties.created = workbook.properties.modified = _FIXED_DATE
     # Calculating on load would cost a reader without the add-in the stored values.
     workbook.calculation.fullCalcOnLoad = calculate_on_load or None

@@ -1,8 +1,10 @@
 """Finishing a template, and filling one in."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 from openpyxl import Workbook
@@ -27,40 +29,66 @@ class Study:
     rows: Sequence[Sequence[Content]] = ()
     categories: Sequence[Sequence[Content]] = ()
     people: Sequence[Sequence[Content]] = ()
+    groups: Sequence[Sequence[Content]] = ()
+    synonyms: Sequence[Sequence[Content]] = ()
 
 
-def finish(workings: Workings, inputs: Sequence[str], results: Sequence[str]) -> Workbook:
+def finish(
+    workings: Workings, inputs: Sequence[str], results: Sequence[str], hidden: Sequence[str] = ()
+) -> Workbook:
     """Put the sheets in the order in which they are printed, colour their tabs and lock them."""
     workbook = workings.page.workbook
-    _follow_every_edit(workings, [sheet for sheet in workbook if sheet.title != "Summary"])
-    for place, name in enumerate(["Summary", *inputs, *results, "Checks", "Workings"]):
+    _follow_every_edit(workings)
+    for place, name in enumerate(
+        dict.fromkeys(["Summary", *inputs, *results, *hidden, "Checks", "Workings"])
+    ):
         sheet = workbook[name]
         workbook.move_sheet(name, place - workbook.sheetnames.index(name))
         sheet.sheet_properties.tabColor = _INPUT_TAB if name in inputs else look.NAVY
-        sheet.defined_names.add(DefinedName(PROTECTED_BY_US, attr_text="TRUE"))
         if sheet.page_setup.fitToHeight:  # or a long text would shrink the page
             sheet.print_area = sheet.dimensions
-        sheet.protection.sheet = True
-        sheet.protection.formatColumns = sheet.protection.formatRows = False  # both stay allowed
-    workbook["Workings"].sheet_state = "hidden"  # or it would be printed
-    _open_at(workbook, "Plan")
+        if name in (*hidden, "Workings"):
+            sheet.sheet_state = "hidden"  # or it would be printed
+        if name != "Data":
+            sheet.defined_names.add(DefinedName(PROTECTED_BY_US, attr_text="TRUE"))
+            sheet.protection.sheet = True
+            sheet.protection.formatColumns = sheet.protection.formatRows = (
+                False  # both stay allowed
+            )
+    _open_at(workbook, inputs[0] if inputs else "Summary")
     return workbook
 
 
-def _follow_every_edit(workings: Workings, with_inputs: Sequence[Worksheet]) -> None:
+def _input_blocks(sheet: Worksheet) -> Iterator[str]:
+    """Yield blocks that cover the yellow cells, and hold no formula."""
+    whole = [
+        column_index_from_string(letter)
+        for letter, each in sheet.column_dimensions.items()
+        if not each.protection.locked
+    ]
+    if whole:
+        yield area(FIRST_ROW, min(whole), LAST_ROW, max(whole))
+    columns: dict[int, list[int]] = defaultdict(list)
+    for cell in _written(sheet):
+        if not cell.protection.locked and cell.fill.fill_type:
+            columns[cell.row].append(cell.column)
+    # Rows that follow one another and have the same yellow columns are one block.
+    rows = enumerate(sorted(columns))
+    for _, run in groupby(rows, lambda pair: (pair[1] - pair[0], sorted(columns[pair[1]]))):
+        numbers = [row for _, row in run]
+        own = columns[numbers[0]]
+        yield area(numbers[0], min(own), numbers[-1], max(own))
+
+
+def _follow_every_edit(workings: Workings) -> None:
     """Calc opens array formulas uncalculated, and they then pass no change on: a PASS would outlive
     an edit. So every other formula also hears of an edit from one cell that reads all inputs.
     """
-    counts = []
-    for sheet in with_inputs:
-        cells = [(cell.row, cell.column) for cell in _written(sheet) if not cell.protection.locked]
-        for letter, whole in sheet.column_dimensions.items():
-            if not whole.protection.locked:
-                cells += [(row, column_index_from_string(letter)) for row in (FIRST_ROW, LAST_ROW)]
-        if cells:
-            rows, columns = zip(*cells, strict=True)
-            inputs = absolute_coordinate(area(min(rows), min(columns), max(rows), max(columns)))
-            counts.append(f"COUNTA('{sheet.title}'!{inputs})")
+    counts = [
+        f"COUNTA('{sheet.title}'!{absolute_coordinate(block)})"
+        for sheet in workings.page.workbook
+        for block in _input_blocks(sheet)
+    ]
     for sheet in workings.page.workbook:
         for cell in _written(sheet):
             if cell.data_type == "f" and isinstance(cell.value, str):
@@ -77,7 +105,13 @@ def fill_in(workbook: Workbook, study: Study) -> Workbook:
     """Enter a study in a blank template, which then opens at its summary."""
     for name, value in study.plan.items():
         _enter(workbook, *_corner(workbook, f"enter_{name}"), [[value]])
-    for name, rows in (("category_list", study.categories), ("people_list", study.people)):
+    lists = {
+        "category_list": study.categories,
+        "people_list": study.people,
+        "group_list": study.groups,
+        "synonym_list": study.synonyms,
+    }
+    for name, rows in lists.items():
         if rows:
             sheet, heading_row, column = _corner(workbook, name)
             _enter(workbook, sheet, heading_row + 1, column, rows)

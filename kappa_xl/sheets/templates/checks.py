@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from openpyxl import Workbook
 
 from kappa_xl.render.sheet import look
-from kappa_xl.render.sheet.page import Page, area, quoted
+from kappa_xl.render.sheet.page import area, quoted
+from kappa_xl.sheets.templates.page import RecordPage
 from kappa_xl.sheets.templates.phrases import NO_VALUE, as_decimal, as_percent, first_of, sentence
 from kappa_xl.sheets.templates.workings import Workings
 
@@ -35,23 +36,27 @@ class Criterion:
         return self.limit_name or f"{self.key}_limit"
 
     @property
+    def is_observed(self) -> bool:
+        return self.is_ceiling or self.is_judged_as_observed
+
+    @property
     def as_text(self) -> Callable[[str], str]:
         return as_percent if self.is_percent else as_decimal
 
 
 class Checks:
     def __init__(self, workbook: Workbook, workings: Workings) -> None:
-        self.page = Page(workbook, "Checks", [40, 10, 72], one_page=True)
+        self.page = RecordPage(workbook, "Checks", [32, 8, 70])
         self.page.title("Checks", "The verdict is INCOMPLETE until every one of these says OK.")
         for column, heading in enumerate(("Check", "State", "What to do"), 1):
             style = look.HEADING if column == 2 else look.LEFT_HEADING
             self.page.write(area(_FIRST_ROW - 1, column), heading, style)
         self.workings, self._count = workings, 0
 
-    def add(self, label: str, *faults: tuple[str, str]) -> None:
+    def add(self, label: str, *faults: tuple[str, str]) -> str:
         """Add a check from (condition, message) pairs. The first condition that holds decides.
 
-        Messages are in the form of `sentence`, and an empty one means OK.
+        Messages are in the form of `sentence`, and an empty one means OK. Return its state's cell.
         """
         row = _FIRST_ROW + self._count
         self._count += 1
@@ -61,9 +66,10 @@ class Checks:
         self.page.formula(area(row, 2), f'=IF(C{row}={NO_VALUE},"OK","Open")', look.FIGURE)
         style = replace(look.HINT, colour=look.INK)
         self.page.formula(area(row, 3), f"=IFERROR({message},{quoted(_BROKEN)})", style, lines=3)
+        return self.page.reference(area(row, 2))
 
-    def add_final(self, agrees: str, has_interval: str = "ISNUMBER(kappa_low)") -> None:
-        """`agrees` compares the add-in with the plain formulas. Define `shortfalls` as well."""
+    def add_independent_check(self, agrees: str) -> None:
+        """`agrees` is the condition that the add-in gets what the plain formulas do."""
         self.workings.define("add_in_agrees", "The add-in agrees", f"IFERROR({agrees},FALSE)")
         self.add(
             "The add-in, if it is there, gets the same",
@@ -75,6 +81,9 @@ class Checks:
                 "the data.",
             ),
         )
+
+    def add_interval_check(self, has_interval: str = "ISNUMBER(kappa_low)") -> None:
+        """For a plan that may have a limit on kappa. `shortfalls` must be defined."""
         # A study that fails on another limit has failed.
         is_open = (
             f'AND(kappa_limit<>"",judged_on={quoted(LOWER_LIMIT)},shortfalls="",'
@@ -95,11 +104,13 @@ class Checks:
     def judge(self, criteria: Sequence[Criterion]) -> str:
         """Define KEY_result for each, and `shortfalls`. Give the condition that all are met."""
         self.workings.section("Limits")
+        faults = [_too_few_for(each) for each in criteria if not each.is_observed]
+        self.add("The limits can be met with so many", *faults)
         missed = "&".join(_judge(self.workings, criterion) for criterion in criteria)
         self.workings.define("shortfalls", "Limits not met", f"TRIM({missed})")
         return f"AND({','.join(f'OR({c.key}_result={_MET},{c.limit}={_NONE})' for c in criteria)})"
 
-    def conclude(self, all_met: str, passed: str) -> None:
+    def conclude(self, all_met: str, passed: str, *, lists_the_rest: bool = True) -> None:
         """Define `verdict` and `verdict_reason`. `passed` says what a PASS rests on."""
         workings, last = self.workings, _FIRST_ROW + self._count - 1
         states = area(_FIRST_ROW, 2, last, 2)
@@ -115,11 +126,12 @@ class Checks:
             otherwise='"INCOMPLETE"',
         )
         workings.define("verdict", "Verdict", f'IFERROR({verdict},"INCOMPLETE")')
+        rest = '&IF(open_checks>1," The Checks sheet lists all that is open.","")'
         reason = first_of(
             ('verdict="PASS"', sentence(passed)),
             ('verdict="FAIL"', "shortfalls"),
             otherwise='INDEX(check_messages,MATCH("Open",check_states,0))'
-            '&IF(open_checks>1," The Checks sheet lists all that is open.","")',
+            + (rest if lists_the_rest else ""),
         )
         workings.define("verdict_reason", "Reason", f"IFERROR({reason},{quoted(_BROKEN)})")
 
@@ -145,10 +157,36 @@ def result_of(figure: str, limit: str, *, is_ceiling: bool = False) -> str:
     )
 
 
+def fewest_to_pass(limit: str) -> str:
+    """Return the items that it takes, with no miss, for Wilson's lower limit to reach a limit."""
+    return f"ROUNDUP(ROUND(normal_z^2*{limit}/(1-{limit}),9),0)"
+
+
+def cannot_pass(estimate: str, total: str, limit: str) -> str:
+    """Return the condition that a share meets its limit, on too few items for its interval to."""
+    is_judged = f"AND(judged_on={quoted(LOWER_LIMIT)},COUNT({estimate},{limit})=2)"
+    too_few = f"IF({limit}=1,TRUE,{total}<{fewest_to_pass(limit)})"
+    return f"IF({is_judged},AND(ROUND({estimate}-{limit},12)>=0,{too_few}),FALSE)"
+
+
+def _too_few_for(criterion: Criterion) -> tuple[str, str]:
+    """Return the fault of a plan that the best data would fail, which is no fault of the method."""
+    key, limit, label = criterion.key, criterion.limit, f"{{{criterion.label}}}"
+    remedy = "Add more, or judge by the estimate."
+    if not criterion.is_percent:
+        is_perfect = f'AND({key}_result="Not met",ROUND(N({key}_estimate),12)=1)'
+        return is_perfect, f"{label} cannot pass on so few, although it is 1. {remedy}"
+    needed = f'IF({limit}=1,"no number is enough","it takes "&{fewest_to_pass(limit)})'
+    return (
+        cannot_pass(f"{key}_estimate", f"{key}_total", limit),
+        f"{label} cannot pass on {{{key}_total}}: even with no miss {{{needed}}}. {remedy}",
+    )
+
+
 def _judge(workings: Workings, criterion: Criterion) -> str:
     """Give the cell that says by how much the limit was missed."""
     key, limit, is_ceiling = criterion.key, criterion.limit, criterion.is_ceiling
-    is_observed = is_ceiling or criterion.is_judged_as_observed
+    is_observed = criterion.is_observed
     figure = f"{key}_estimate" if is_observed else judged(f"{key}_estimate", f"{key}_low")
     workings.define(f"{key}_result", "Result", result_of(figure, limit, is_ceiling=is_ceiling))
     shown, wanted = criterion.as_text(figure), criterion.as_text(limit)

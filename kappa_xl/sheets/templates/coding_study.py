@@ -5,13 +5,14 @@ from dataclasses import replace
 from openpyxl import Workbook
 
 from kappa_xl.render.sheet import look
-from kappa_xl.render.sheet.agreement import SHADING_KEY
-from kappa_xl.render.sheet.page import Formula, Page, area, new_workbook
+from kappa_xl.render.sheet.page import Formula, area, new_workbook
 from kappa_xl.sheets.templates import rated, samples
 from kappa_xl.sheets.templates.assembly import finish
 from kappa_xl.sheets.templates.checks import Checks
 from kappa_xl.sheets.templates.counting import pair_number
-from kappa_xl.sheets.templates.labels import HEADING, Labels, add_categories
+from kappa_xl.sheets.templates.labels import Labels, add_categories, add_label_check
+from kappa_xl.sheets.templates.lists import HEADING
+from kappa_xl.sheets.templates.page import RecordPage
 from kappa_xl.sheets.templates.phrases import NO_VALUE
 from kappa_xl.sheets.templates.plan import TYPED, Plan
 from kappa_xl.sheets.templates.summary import LABEL, Form
@@ -38,7 +39,7 @@ def coding_study() -> Workbook:
         "Fill in the yellow cells and the Codebook before you compare any codes. Then paste the "
         "codes on the Data sheet, and print the workbook."
     )
-    plan = Plan(workbook, workings, TITLE, steps)
+    plan = Plan.on_its_own_sheet(workbook, workings, TITLE, steps)
     rated.add_raters(plan, ENTRIES, ("In the rows of the table.", "In its columns."))
     rated.add_minimum(plan)
     plan.kappa_limit(required=True)
@@ -51,6 +52,7 @@ def coding_study() -> Workbook:
     rated.add_calculation(workbook, workings, ENTRIES, "Adjudicate", can_be_typed=False)
     checks = Checks(workbook, workings)
     plan.add_check(checks)
+    add_label_check(checks, LABELS)
     rated.add_checks(checks, ENTRIES, (rated.LEFT_OUT, *CRITERIA))
     form = Form(workbook, "Summary", TITLE)
     rated.add_results(form, ENTRIES, (rated.LEFT_OUT, *CRITERIA), ())
@@ -58,12 +60,14 @@ def coding_study() -> Workbook:
     details = rated.add_details(workbook, workings, CRITERIA)
     _add_confused_pairs(details, workings)
     _add_codes(details, workings)
-    _add_table(workbook)
+    details.page.keep_sections_together()
+    heading = look.Style(bold=True, align="center", vertical="bottom", rotation=90, fit="shrink")
+    rated.add_table(workbook, ENTRIES, 5.5, heading).make_room(4, 96)
     return finish(workings, ("Plan", "Codebook", "Data"), ("Adjudicate", "Details", "Table"))
 
 
 def _add_codebook(workbook: Workbook, workings: Workings) -> None:
-    page = Page(workbook, "Codebook", [5, 26, 72], one_page=True)
+    page = RecordPage(workbook, "Codebook", [5, 26, 72], one_page=True)
     page.title(
         "Codebook",
         f"From 2 to {LABELS.most} codes, with no gaps. Each item gets one code from each coder.",
@@ -72,15 +76,6 @@ def _add_codebook(workbook: Workbook, workings: Workings) -> None:
     page.write("C4", "When it applies", HEADING)
     for row in range(5, 5 + LABELS.most):
         page.write(area(row, 3), None, replace(TYPED, fit="wrap"), lines=2)
-
-
-def _add_table(workbook: Workbook) -> None:
-    page = Page(workbook, "Table", [24, *[5.5] * LABELS.left_out], one_page=True)
-    page.title("Agreement table", SHADING_KEY)
-    heading = look.Style(bold=True, align="center", vertical="bottom", rotation=90, fit="shrink")
-    rated.add_growing_table(page, 3, ENTRIES, heading)
-    page.make_room(4, 96)
-    page.sheet.freeze_panes = "B5"
 
 
 def _add_codes(form: Form, workings: Workings) -> None:
@@ -130,6 +125,7 @@ def _add_confused_pairs(form: Form, workings: Workings) -> None:
         ("Share", look.HEADING),
         spans=spans,
     )
+    top = form.row
     for rank in range(1, _PAIRS_SHOWN + 1):
         ranked = f"LARGE(pair_scores,{rank})"
         count = workings.define(f"pair_{rank}_items", "Items", f"INT({ranked}/{_PER_ITEM})+1")
@@ -141,4 +137,5 @@ def _add_confused_pairs(form: Form, workings: Workings) -> None:
             (f"{count}/(items_used-exact_hits)", look.FIGURE.showing(look.PERCENT)),
         )
         cells = ((Formula(f'=IF({count}=0,"",{figure})'), style) for figure, style in figures)
-        form.line(*cells, spans=spans)
+        form.optional_line(*cells, spans=spans)
+    form.rule_lines_from(top)

@@ -7,21 +7,31 @@ from kappa_xl.render.sheet import look
 from kappa_xl.render.sheet.page import Content, Page, area
 from kappa_xl.sheets.templates.checks import Checks
 from kappa_xl.sheets.templates.labels import Labels
-from kappa_xl.sheets.templates.phrases import tidied
-from kappa_xl.sheets.templates.plan import FIRST_DAY, restrict, whole_number, whole_numbers_from
+from kappa_xl.sheets.templates.phrases import FIRST_DAY, tidied
+from kappa_xl.sheets.templates.plan import restrict, whole_number, whole_numbers_from
 from kappa_xl.sheets.templates.workings import Workings
 
 # The days of the years 2000 to 2049, which is what Excel makes of a count typed as 3-4.
 _DATES = (FIRST_DAY, 54_788)
+# The end of a verdict's reason. A column that was pasted twice looks like perfect agreement.
+IF_NO_RESULT_DIFFERS = (
+    "{IF(AND(NOT(is_typed),SUMPRODUCT(all_counts*(down<>across))=0),"
+    '" No result differs between the two columns: check that one was not pasted twice.","")}'
+)
 COUNT = replace(look.INPUT, align="center", fit="shrink", number_format="0")
 
 
-def results_of(rater: int) -> str:
+def results_of(rater: int | str) -> str:
     return f"INDEX(results,0,{rater})"
 
 
 def pair_number(labels: Labels, first: str, second: str) -> str:
     return f"({first}-1)*{labels.unknown}+{second}"
+
+
+def pair_numbers(labels: Labels, first: int, second: int) -> str:
+    """Return an array with a number for each row's pair of categories by these two raters."""
+    return pair_number(labels, *(labels.categories_of(results_of(at)) for at in (first, second)))
 
 
 def add_tallies(workings: Workings, labels: Labels, pairs: Sequence[tuple[int, int]]) -> list[str]:
@@ -36,7 +46,7 @@ def add_tallies(workings: Workings, labels: Labels, pairs: Sequence[tuple[int, i
         workings.page.name(name, area(top, at, bottom, at))
     names = []
     for at, pair in enumerate(pairs, 1):
-        numbers = pair_number(labels, *(labels.categories_of(results_of(each)) for each in pair))
+        numbers = pair_numbers(labels, *pair)
         cells = area(top, at + 4, bottom, at + 4)
         workings.page.array(
             cells, f"=IF(raters_used<{max(pair)},0,FREQUENCY({numbers},pair_numbers))"

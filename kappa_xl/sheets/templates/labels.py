@@ -1,21 +1,20 @@
 """The labels that the data may hold, each with the number of the category that it stands for.
 
-Either kind of list defines label_keys and label_meanings. For the add-in and the drop-downs it
-defines declared_labels, and declared_meanings, which start with a 0 for a table's headings.
+A list of categories, like one of words, defines label_keys, label_places and label_meanings. For
+the add-in and the drop-downs it defines declared_labels, and declared_meanings, which start with
+a 0 for a table's headings.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from kappa_xl.render.sheet import look
-from kappa_xl.render.sheet.page import Page, area, quoted
+from openpyxl.worksheet.datavalidation import DataValidation
+
+from kappa_xl.render.sheet.page import Page, area
+from kappa_xl.sheets.templates import lists
 from kappa_xl.sheets.templates.checks import Checks
-from kappa_xl.sheets.templates.phrases import between, in_quotes, key_of, tidied
-from kappa_xl.sheets.templates.plan import TYPED, restrict_to
+from kappa_xl.sheets.templates.phrases import between, in_quotes, key_of
+from kappa_xl.sheets.templates.plan import restrict
 from kappa_xl.sheets.templates.workings import Workings
-
-HEADING = replace(look.LEFT_HEADING, indent=1)
-_LAST_ROW = 1_048_576
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,10 @@ class Labels:
     noun: str
     sheet: str
     most: int
-    has_synonyms: bool = False
+    # Whether they are words for qualitative results, and not the user's own categories.
+    are_words: bool = False
+    # How many other spellings of the categories can be listed.
+    synonyms: int = 0
 
     @property
     def left_out(self) -> int:
@@ -40,141 +42,118 @@ class Labels:
         return self.most + 3
 
     def categories_of(self, cells: str) -> str:
-        """An array of the cells' category numbers."""
-        found = f"MATCH({key_of(cells)},label_keys,0)"
-        if self.has_synonyms:
-            found = f"LOOKUP({found},label_places,label_meanings)"
+        """Return an array of the cells' category numbers."""
+        found = f"LOOKUP(MATCH({key_of(cells)},label_keys,0),label_places,label_meanings)"
         return f"IFERROR({found},{self.unknown})"
 
 
 def meaning_of(cell: str) -> str:
-    """One cell's category number, or 0 if it is unknown."""
+    """Return one cell's category number, or 0 if it is unknown."""
     return f"SUMPRODUCT((label_keys={key_of(cell)})*label_meanings)"
 
 
-def add_numbered_list(page: Page, name: str, top: int, noun: str, count: int) -> None:
-    """Numbered rows under the heading row `top`, to be filled in column B."""
-    page.write(area(top, 1), None, HEADING)
-    page.write(area(top, 2), noun.capitalize(), HEADING)
-    for number in range(1, count + 1):
-        page.write(area(top + number, 1), number, replace(look.FIGURE, colour=look.GREY))
-        page.write(area(top + number, 2), None, TYPED)
-    # The range ends on locked cells, so moving names within it does not move the range.
-    page.name(name, area(top, 2, top + count + 1, 2))
-
-
-def read_numbered_list(workings: Workings, name: str, key: str, count: int) -> None:
-    """Define KEY_texts, and KEY_count up to the last one that is filled in."""
-    entered = between(name, 2, count + 1)
-    workings.array(f"{key}_texts", "The list", f'IFERROR({tidied(entered)},"")', count)
-    last = f'MAX(({key}_texts<>"")*(ROW({key}_texts)-MIN(ROW({key}_texts))+1))'
-    workings.array(f"{key}_count", "Its length", last)
-
-
-def numbered_list_faults(name: str, key: str, count: int, sheet: str) -> list[tuple[str, str]]:
-    place = f"A list on the {sheet} sheet"
-    return [
-        (f"ROWS({name})<>{count + 2}", f"{place} has gained or lost rows. Undo that."),
-        (f"SUMPRODUCT(--ISERROR({name}))>0", f"{place} holds an error value."),
-        (f'SUMPRODUCT(--({key}_texts<>""))<{key}_count', f"{place} has a gap. Close it up."),
-    ]
-
-
 def add_categories(workings: Workings, page: Page, top: int, labels: Labels) -> None:
-    """A list in which each label is a category. The plan must define missing_word."""
-    add_numbered_list(page, "category_list", top, labels.noun, labels.most)
+    """Write a list in which each label is a category. The plan must define missing_word."""
+    lists.add_numbered_list(page, top, labels.most, ("category_list", labels.noun.capitalize()))
+    if labels.synonyms:
+        _add_synonyms(page, top + labels.most + 3, labels)
     workings.section("Labels")
-    read_numbered_list(workings, "category_list", "category", labels.most)
-    size = labels.blank
-    workings.block("label_meanings", "Categories, left out, blank", size, 1, lambda row, _: row)
-    listed = f"LOOKUP(label_meanings,{between('label_meanings', 1, labels.most)},category_texts)"
-    texts = f'IF(label_meanings<={labels.most},{listed},IF(label_meanings={size},"",missing_word))'
-    workings.array("label_texts", "Their labels", texts, size)
-    keys = f'IF((label_texts="")*(label_meanings<{size}),"",{key_of("label_texts")})'
+    lists.read_numbered_list(workings, "category", labels.most)
+    workings.array("category_keys", "Compared as", key_of("category_texts"), labels.most)
+    _read_numbers(workings, labels.most)
+    size = labels.blank + labels.most + labels.synonyms
+    workings.block("label_places", "Places of all labels", size, 1, lambda row, _: row)
+    # Pasted as a number, 1.010 is 1.01. So each such category is also listed as its number.
+    is_listed = f"ISNUMBER(MATCH({key_of('category_numbers')},category_keys,0))"
+    first_places = between("label_places", 1, labels.most)
+    parts = [
+        (labels.most, "category_texts", first_places),
+        (1, "missing_word", str(labels.left_out)),
+        (1, '""', str(labels.blank)),
+        (labels.most, f'IF({is_listed},"",category_numbers)', first_places),
+    ]
+    if count := labels.synonyms:
+        meant = key_of(lists.texts_in("synonym_meanings", count))
+        meanings = f'IFERROR(MATCH({meant},category_keys,0),0)*({meant}<>"|")'
+        parts.append((count, lists.texts_in("synonym_list", count), meanings))
+    workings.stack("label_texts", "The labels", [(rows, text) for rows, text, _ in parts])
+    workings.stack("label_meanings", "Their categories", [(rows, to) for rows, _, to in parts])
+    keys = f'IF((label_texts="")*(label_places<>{labels.blank}),"",{key_of("label_texts")})'
     workings.array("label_keys", "Compared as", keys, size)
-    packed = "IF(label_meanings<=category_count,label_texts,missing_word)"
-    workings.array("packed_labels", "With the word for none moved up", packed, size)
-    meanings = f"IF(label_meanings-1<=category_count,label_meanings-1,{labels.left_out})"
-    workings.array("packed_meanings", "Their categories", meanings, size)
-    workings.define("label_count", "Labels", 'MAX(1,category_count+(missing_word<>""))')
+    _declare(workings, labels, size)
+
+
+def _add_synonyms(page: Page, top: int, labels: Labels) -> None:
+    columns = (("synonym_list", "Another word in your data"), ("synonym_meanings", "Counts as"))
+    lists.add_numbered_list(page, top, labels.synonyms, *columns)
+    rule = DataValidation("list", "declared_labels")
+    cells = area(top + 1, 3, top + labels.synonyms, 3)
+    restrict(page, cells, rule, f"Choose one of the {labels.noun}s above.")
+
+
+def _read_numbers(workings: Workings, count: int) -> None:
+    """Define category_numbers: each category's value, or empty text unless it is plain digits."""
+    text = rest = 'SUBSTITUTE(category_texts,",",".")'
+    for digit in range(10):
+        rest = f'SUBSTITUTE({rest},"{digit}","")'
+    workings.array("category_marks", "Without their digits", rest, count)
+    is_number = (
+        '((category_marks="")+(category_marks="."))*(LEN(category_texts)>LEN(category_marks))'
+    )
+    number = f'_xlfn.NUMBERVALUE(IF({is_number},{text},"0"),".",",")'
+    workings.array("category_numbers", "As numbers", f'IF({is_number},{number},"")', count)
+
+
+def _declare(workings: Workings, labels: Labels, size: int) -> None:
+    """List the labels without gaps. The add-in takes 5 and "5.0" for one label by itself."""
+    is_declared = 'IF(ISNUMBER(label_texts),label_texts<>INT(label_texts),label_texts<>"")'
+    workings.array("is_declared", "Which the add-in needs", f"--{is_declared}", size)
+    places = f"IFERROR(SMALL(IF(is_declared=1,label_places),label_places),{labels.blank})"
+    workings.array("packed_places", "Their places", places, size)
+    texts, meanings = (
+        f"LOOKUP(packed_places,label_places,{name})" for name in ("label_texts", "label_meanings")
+    )
+    workings.array("packed_labels", "Those labels", texts, size)
+    workings.stack("packed_meanings", "Their categories", [(1, "0"), (size, meanings)])
+    workings.define("label_count", "Labels", "MAX(1,SUM(is_declared))")
     workings.alias("declared_labels", "All labels", between("packed_labels", 1, "label_count"))
     workings.alias(
         "declared_meanings", "Their categories", between("packed_meanings", 1, "label_count+1")
     )
 
 
-def add_words(workings: Workings, page: Page, top: int, meanings: Sequence[str]) -> None:
-    """A list of any length in columns A and B: a word, and which of `meanings` it counts as."""
-    page.style_columns(range(1, 3), TYPED, top + 1)
-    for column, heading in enumerate(("Word in your data", "Counts as"), 1):
-        page.write(area(top, column), heading, HEADING)
-        for row, meaning in enumerate(meanings, top + 1):
-            page.write(area(row, column), meaning, TYPED)
-    page.name("category_list", area(top, 1))
-    restrict_to(page, area(top + 1, 2, _LAST_ROW, 2), meanings)
-    words, given = (f"'{page.sheet.title}'!${letter}:${letter}" for letter in "AB")
-    workings.section("Labels")
-    count = f"MAX(1,COUNTA({words})-COUNTA({between(words, 1, top)}))"
-    workings.define("label_count", "Words", count)
-    workings.alias("declared_labels", "The words", between(words, top + 1, f"{top}+label_count"))
-    # These go on to the blank row under the list, which a blank entry matches.
-    listed, counted_as = (
-        between(each, top + 1, f"{top + 1}+label_count") for each in (words, given)
-    )
-    options = "{" + ",".join(quoted(meaning.lower()) for meaning in meanings) + "}"
-
-    def numbers(cells: str) -> str:
-        return f"IFERROR(MATCH(LOWER({tidied(cells)}),{options},0),0)"
-
-    workings.alias("label_texts", "With a blank", tidied(listed))
-    workings.alias("label_keys", "Compared as", key_of(listed))
-    workings.alias("label_places", "Their places", f"ROW({listed})-{top}")
-    blank = len(meanings) + 1
-    workings.alias(
-        "label_meanings", "Their categories", f'IF(label_texts="",{blank},{numbers(counted_as)})'
-    )
-    workings.alias(
-        "declared_meanings", "For the add-in", numbers(between(given, top, f"{top}+label_count"))
-    )
+def first_label(workings: Workings, name: str, label: str, condition: str) -> str:
+    """Define the first label for which a condition holds, or empty text. Return its name."""
+    at = f'MATCH(1,(label_texts<>"")*({condition}),0)'
+    return workings.array(name, label, f'IFERROR(INDEX(label_texts,{at}),"")')
 
 
-def add_label_check(checks: Checks, labels: Labels) -> None:
-    workings, sheet = checks.workings, labels.sheet
-    places = "label_places" if labels.has_synonyms else "label_meanings"
-
-    def first_label(name: str, label: str, condition: str) -> str:
-        at = f'MATCH(1,(label_texts<>"")*({condition}),0)'
-        return workings.array(name, label, f'IFERROR(INDEX(label_texts,{at}),"")')
-
-    twice = first_label(
-        "label_twice", "Listed twice", f"IFERROR(MATCH(label_keys,label_keys,0),0)<>{places}"
-    )
-    faults = [
-        (
-            f'{twice}<>""',
-            f"{in_quotes('{' + twice + '}')} is listed twice, on the {sheet} sheet or in the plan. "
-            "Capitals and stray spaces do not tell labels apart.",
-        )
-    ]
-    if labels.has_synonyms:
-        unsaid = first_label("label_unsaid", "Has no meaning", "label_meanings=0")
-        workings.array("label_gaps", "Gaps", f'SUM(IFERROR(--({tidied("declared_labels")}=""),1))')
-        faults += [
-            (
-                "label_gaps<>0",
-                f"The list on the {sheet} sheet has a gap or an error value. Close it up.",
-            ),
-            (
-                f'{unsaid}<>""',
-                f"Choose what {in_quotes('{' + unsaid + '}')} counts as, on the {sheet} sheet.",
-            ),
-        ]
-    else:
-        faults += numbered_list_faults("category_list", "category", labels.most, sheet)
-        faults.append(
-            ("category_count<2", f"Name at least two {labels.noun}s on the {sheet} sheet.")
-        )
-    checks.add(f"The {labels.noun}s are listed, once each", *faults)
-    has_point = 'SUBSTITUTE(label_keys,".","")<>label_keys'
-    twins = f'SUM(IFERROR(({has_point})*ISNUMBER(MATCH(label_keys&"0",label_keys,0)),0))'
+def listed_twice(workings: Workings, labels: Labels, typed_keys: str) -> tuple[str, str]:
+    """Return that fault. Also define label_twins, among the keys that the user typed."""
+    has_point = f'SUBSTITUTE({typed_keys},".","")<>{typed_keys}'
+    twins = f'SUM(IFERROR(({has_point})*ISNUMBER(MATCH({typed_keys}&"0",{typed_keys},0)),0))'
     workings.array("label_twins", "Labels such as 1.1 beside 1.10", twins)
+    is_repeat = "IFERROR(MATCH(label_keys,label_keys,0),0)<>label_places"
+    twice = first_label(workings, "label_twice", "Listed twice", is_repeat)
+    return (
+        f'{twice}<>""',
+        f"{in_quotes('{' + twice + '}')} is listed twice, on the {labels.sheet} sheet or in the "
+        "plan. Capitals and stray spaces do not tell labels apart.",
+    )
+
+
+def add_label_check(checks: Checks, labels: Labels, *more_faults: tuple[str, str]) -> None:
+    workings, sheet = checks.workings, labels.sheet
+    unsaid = first_label(workings, "label_unsaid", "Has no meaning", "label_meanings=0")
+    checks.add(
+        f"The {labels.noun}s are listed, once each",
+        listed_twice(workings, labels, "category_keys"),
+        *lists.numbered_list_faults("category", labels.most, sheet),
+        ("category_count<2", f"Name at least two {labels.noun}s on the {sheet} sheet."),
+        (
+            f'{unsaid}<>""',
+            f"Choose the {labels.noun} that {in_quotes('{' + unsaid + '}')} counts as, on the "
+            f"{sheet} sheet.",
+        ),
+        *more_faults,
+    )

@@ -1,20 +1,29 @@
 """The list of results to look at again. It fills one printed page, and can be paged."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from openpyxl import Workbook
 
 from kappa_xl.render.sheet import look
-from kappa_xl.render.sheet.page import Content, Formula, Page, area
-from kappa_xl.sheets.templates.counting import pair_number, results_of
+from kappa_xl.render.sheet.page import Content, Formula, area
+from kappa_xl.sheets.templates.counting import pair_numbers
 from kappa_xl.sheets.templates.data import FIRST_ROW, HEADING_ROW, Entries, column
-from kappa_xl.sheets.templates.labels import HEADING
+from kappa_xl.sheets.templates.page import WIDEST_UPRIGHT, RecordPage
 from kappa_xl.sheets.templates.phrases import sentence
 from kappa_xl.sheets.templates.plan import NUMBER, restrict, whole_numbers_from
 from kappa_xl.sheets.templates.workings import Workings
 
-LISTED = 50
-_LINE = look.Style(fit="shrink", indent=1)
+LISTED = 25
+_LINE = look.Style(fit="wrap")
+# What two lines of the notes' column hold.
+_LONGEST_NOTE = 125
+
+
+def shortened(note: str) -> str:
+    """Return a note for two lines. One that is longer sends the reader to the Data sheet."""
+    end = "... (see Data)"
+    return f'IF(LEN({note})>{_LONGEST_NOTE},LEFT({note},{_LONGEST_NOTE - len(end)})&"{end}",{note})'
 
 
 def add_pair_list(
@@ -22,7 +31,7 @@ def add_pair_list(
 ) -> None:
     """For two raters. A row is not listed where both gave the same of the first `settled`."""
     labels = entries.labels
-    numbers = pair_number(labels, *(labels.categories_of(results_of(each)) for each in (1, 2)))
+    numbers = pair_numbers(labels, 1, 2)
     is_read = f"(pair_firsts<={labels.left_out})*(pair_seconds<={labels.left_out})"
     is_listed = f"{is_read}*((pair_firsts<>pair_seconds)+(pair_firsts>{settled})>0)"
     workings.section("Rows to look at again")
@@ -30,7 +39,8 @@ def add_pair_list(
     workings.define("listed_count", "How many", "SUMPRODUCT(tally_1*pairs_listed)")
     places = f"IF(LOOKUP({numbers},pair_numbers,pairs_listed)=1,100*ROW(item_ids))"
     columns = [
-        (Formula(f"=Data!{area(HEADING_ROW, at)}"), f"INDEX({column(at)},ROW)") for at in (2, 3)
+        (Formula(f"=Data!{area(HEADING_ROW, at)}"), f"INDEX({column(at)},ROW)")
+        for at in range(2, entries.first_fact)
     ]
     add_list(workbook, workings, entries, title, advice, places, columns)
 
@@ -48,12 +58,14 @@ def add_list(
     columns = [
         (f"{entries.item.capitalize()} id", f"INDEX({column(1)},ROW)"),
         *columns,
-        ("Note or resolution", f"INDEX({column(entries.note_column)},ROW)"),
+        ("Note or resolution", shortened(f"INDEX({column(entries.note_column)},ROW)")),
     ]
-    page = Page(workbook, title, [10, 16, *[23] * (len(columns) - 2), 42], one_page=True)
+    between = len(columns) - 2
+    widths = [7, 14, *[(WIDEST_UPRIGHT - 78) / between] * between, 57]
+    page = RecordPage(workbook, title, widths, one_page=True)
     page.title(title, advice)
     last = len(columns) + 1
-    page.write("A3", "Start at", look.Style(colour=look.GREY, indent=1))
+    page.write("A3", "Start at", look.Style(colour=look.GREY))
     page.write("B3", 1, NUMBER)
     page.name("list_start", "B3")
     restrict(page, "B3", whole_numbers_from(1), "Type a whole number, 1 or more.")
@@ -64,14 +76,15 @@ def add_list(
     )
     is_whole = f"AND(listed_before=0,listed_count<={LISTED})"
     count = 'IF(is_typed,"The results were typed as counts.","In all: "&listed_count&".")'
-    page.formula(area(3, 3, 3, last), f"=IF({is_whole},{count},{shown})", _LINE)
+    page.formula(area(3, 3, 3, last), f"=IF({is_whole},{count},{shown})", replace(_LINE, indent=1))
     workings.block("list_lines", "Lines of the list", LISTED, 1, lambda row, _: row)
     found = f"IF(listed_count=0,0,IFERROR(SMALL({places},listed_before+list_lines),0))"
     workings.array("list_places", "100 x row + column", found, LISTED)
     top = workings.next_row - LISTED
     for at, heading in enumerate(("Data row", *(heading for heading, _ in columns)), 1):
-        page.write(area(HEADING_ROW, at), heading, HEADING, lines=2)
+        page.write(area(HEADING_ROW, at), heading, look.LEFT_HEADING, lines=3)
     for line, row in enumerate(range(FIRST_ROW, FIRST_ROW + LISTED)):
+        page.make_room(row, 27)
         place = f"Workings!B{top + line}"
         page.formula(area(row, 1), f'=IF({place}=0,"",INT({place}/100))', _LINE)
         for at, (_, cell) in enumerate(columns, 2):

@@ -5,22 +5,31 @@ from collections.abc import Sequence
 from openpyxl import Workbook
 
 from kappa_xl.render.sheet import look
-from kappa_xl.render.sheet.page import Formula, Page, area, new_workbook, quoted
-from kappa_xl.sheets.templates import counting, method_pages, samples, statistics
+from kappa_xl.render.sheet.page import Formula, area, new_workbook, quoted
+from kappa_xl.sheets.templates import (
+    counting,
+    method_pages,
+    qualitative,
+    samples,
+    statistics,
+    words,
+)
 from kappa_xl.sheets.templates.assembly import finish
 from kappa_xl.sheets.templates.checks import Checks, Criterion, same
-from kappa_xl.sheets.templates.data import Entries, add_data, add_data_checks
-from kappa_xl.sheets.templates.labels import Labels, add_label_check, add_words
+from kappa_xl.sheets.templates.data import Entries, add_data
+from kappa_xl.sheets.templates.data_checks import add_data_checks
 from kappa_xl.sheets.templates.listing import add_pair_list
-from kappa_xl.sheets.templates.method_pages import RECORDS, RESULTS, ROLES, TITLE
+from kappa_xl.sheets.templates.method_pages import TITLE
+from kappa_xl.sheets.templates.page import RecordPage
 from kappa_xl.sheets.templates.plan import Plan
+from kappa_xl.sheets.templates.qualitative import EQUIVOCAL_CELLS, RECORDS, ROLES
 from kappa_xl.sheets.templates.statistics import PARTS, add_share
 from kappa_xl.sheets.templates.workings import Workings
 
-LABELS = Labels("word", "Words and counts", most=3, has_synonyms=True)
+LABELS = words.word_labels("Words and counts")
 ENTRIES = Entries(
     "specimen",
-    [(role.capitalize(), role) for role in ROLES],
+    qualitative.RATERS,
     LABELS,
     str(samples.METHOD_COMPARISON.plan["study"]),
 )
@@ -30,8 +39,12 @@ CRITERIA = (
     Criterion("npa", 'IF(is_reference,"Specificity","NPA")'),
     *(
         Criterion(
-            f"{role}_invalid", f'"Invalid, {role}"', is_ceiling=True, limit_name="invalid_limit"
+            f"{role}_{kind}",
+            f'"{kind.capitalize()}, {role}"',
+            is_ceiling=True,
+            limit_name=f"{kind}_limit",
         )
+        for kind in ("invalid", "equivocal")
         for role in ROLES
     ),
     Criterion("overall", '"Overall agreement"'),
@@ -43,8 +56,6 @@ _COUNTS = {
     "comparator_only": (2, 1),
     "both_negative": (2, 2),
 }
-# The cells with one equivocal result that join each discordant cell.
-_EQUIVOCAL_CELLS = {(1, 2): ((3, 2), (1, 3)), (2, 1): ((3, 1), (2, 3))}
 
 
 def method_comparison() -> Workbook:
@@ -57,11 +68,7 @@ def method_comparison() -> Workbook:
     _add_table(workings)
     agrees = _add_statistics(workings)
     _add_accuracy(workings)
-    advice = (
-        "Every discordant, equivocal or invalid specimen. Record a retest or a resolution as a "
-        "note on the Data sheet, and leave the first results as they are."
-    )
-    add_pair_list(workbook, workings, ENTRIES, "Discordant", advice, settled=2)
+    add_pair_list(workbook, workings, ENTRIES, "Discordant", qualitative.DISCORDANT_ADVICE, 2)
     _add_checks(Checks(workbook, workings), plan, agrees)
     method_pages.add_summary(workbook, workings, ENTRIES, CRITERIA)
     method_pages.add_details(workbook, workings, [c for c in CRITERIA if not c.is_ceiling])
@@ -73,10 +80,8 @@ def _add_plan(workbook: Workbook, workings: Workings) -> Plan:
         f"Fill in the yellow cells before you see any results. Then list your words for them on "
         f"the {LABELS.sheet} sheet, enter the specimens on the Data sheet, and print the workbook."
     )
-    plan = Plan(workbook, workings, TITLE, steps)
-    plan.study()
-    plan.text("candidate", "Candidate method", "The method under evaluation.")
-    plan.text("comparator", "Comparator method", "The method that it is compared with.")
+    plan = Plan.on_its_own_sheet(workbook, workings, TITLE, steps)
+    qualitative.add_methods(plan)
     hint = "Only against a reference standard are PPA and NPA called sensitivity and specificity."
     kinds = ("Another method", REFERENCE_STANDARD)
     plan.choice("comparator_kind", "The comparator is", hint, kinds, kinds[0])
@@ -84,12 +89,9 @@ def _add_plan(workbook: Workbook, workings: Workings) -> Plan:
         "is_reference", "It is a standard", f"comparator_kind={quoted(REFERENCE_STANDARD)}"
     )
     plan.records(*RECORDS)
-    plan.section("Acceptance criteria")
-    for kind in ("positives", "negatives"):
-        plan.minimum(f"least_{kind}", f"Minimum comparator {kind}", "With fewer, no verdict.")
-    plan.share("ppa_limit", "Lowest acceptable PPA (%)", "Agreement on the positives.")
-    plan.share("npa_limit", "Lowest acceptable NPA (%)", "Agreement on the negatives.")
+    qualitative.add_limits(plan, "Acceptance criteria")
     plan.small_share("invalid_limit", "Highest invalid rate (%)", "Of each method.", 10)
+    plan.small_share("equivocal_limit", "Highest equivocal rate (%)", "Of each method.", 10)
     plan.share("overall_limit", "Lowest overall agreement (%)", "", required=False)
     plan.kappa_limit(required=False)
     plan.judging()
@@ -103,22 +105,13 @@ def _add_plan(workbook: Workbook, workings: Workings) -> Plan:
     )
     hint = "Where the test will be used. With a reference standard, it gives predictive values."
     plan.small_share("prevalence", "Prevalence (%)", hint, None)
-    plan.section("What these numbers allow")
-    plan.allowance("ppa", "PPA", "least_positives", "positives")
-    plan.allowance("npa", "NPA", "least_negatives", "negatives")
+    qualitative.add_allowances(plan)
     return plan
 
 
 def _add_words_and_counts(workbook: Workbook, workings: Workings) -> None:
-    page = Page(workbook, LABELS.sheet, [28, 16, 4, 20, *[12] * 4])
-    page.write("A1:B1", "Words", look.TITLE)
-    page.make_room(1, 30)
-    advice = (
-        "List every word that your data use for a result, such as Detected or POS, with no gaps. "
-        "Equivocal is a valid result that is neither. Invalid is no result."
-    )
-    page.write("A2:B2", advice, look.NOTE)
-    add_words(workings, page, 4, RESULTS)
+    page = RecordPage(workbook, LABELS.sheet, [28, 16, 3, 14, *[11] * 4])
+    words.add_words(workings, page)
     page.write("D1:H1", "Counts", look.TITLE)
     advice = (
         "Only if you have no list of specimens; then leave the Data sheet empty. The candidate is "
@@ -127,7 +120,7 @@ def _add_words_and_counts(workbook: Workbook, workings: Workings) -> None:
     page.write("D2:H2", advice, look.NOTE)
     page.write("E3:H3", "Comparator", look.Style(size=9, italic=True, align="center"))
     page.write("D4", "Candidate", look.Style(size=9, italic=True))
-    counting.add_count_cells(page, 4, 4, RESULTS, LABELS.left_out)
+    counting.add_count_cells(page, 4, 4, words.RESULTS, LABELS.left_out)
     for name, (row, column) in _COUNTS.items():
         page.name(f"enter_{name}", area(4 + row, 4 + column))
 
@@ -138,7 +131,7 @@ def _cells(*cells: tuple[int, int]) -> str:
 
 def _add_table(workings: Workings) -> None:
     def count(row: int, column: int) -> Formula:
-        extra = _EQUIVOCAL_CELLS.get((row, column))
+        extra = EQUIVOCAL_CELLS.get((row, column))
         return Formula(
             f"={_cells((row, column))}" + (f"+against*({_cells(*extra)})" if extra else "")
         )
@@ -149,7 +142,8 @@ def _add_table(workings: Workings) -> None:
     # A comparator's equivocal result is neither positive nor negative, so it meets no minimum.
     for column, kind in enumerate(("positives", "negatives"), 1):
         total = f"{_cells((1, column), (2, column))}+against*{_cells((3, column))}"
-        workings.define(f"comparator_{kind}", f"Comparator {kind}", total)
+        workings.define(f"comparator_{kind}", f"Comparator {kind} that are used", total)
+        workings.define(f"all_{kind}", "And in all", f"SUMPRODUCT(all_counts*(across={column}))")
     workings.define("specimens_left_out", "Left out", "SUM(all_counts)-SUM(planned_table)")
     is_set = 'ISNUMBER(confidence_level),equivocal_rule<>"",NOT(AND(is_typed,results_entered>0))'
     workings.define(
@@ -178,9 +172,9 @@ def _add_statistics(workings: Workings) -> str:
     kappa = f"2*({a}*{d}-{b}*{c})/(({a}+{b})*npa_total+({c}+{d})*ppa_total)"
     statistics.add_kappa(workings, kappa, "planned_table", '"none"')
     for role, own in zip(ROLES, ("down", "across"), strict=True):
-        invalid = f"SUMPRODUCT(all_counts*({own}=4))"
-        add_share(workings, f"{role}_invalid", "Invalid", invalid, "SUM(all_counts)")
-        workings.define(f"{role}_equivocal", "Equivocal", f"SUMPRODUCT(all_counts*({own}=3))")
+        for kind, number in (("equivocal", 3), ("invalid", 4)):
+            count = f"SUMPRODUCT(all_counts*({own}={number}))"
+            add_share(workings, f"{role}_{kind}", kind.capitalize(), count, "SUM(all_counts)")
     for kind, positive, negative in (("positive", (1, 3), (2,)), ("negative", (1,), (2, 3))):
         for key, same_way in (("ppa", positive), ("npa", negative)):
             hits, total = (
@@ -221,7 +215,7 @@ def _add_accuracy(workings: Workings) -> None:
 
 def _add_checks(checks: Checks, plan: Plan, agrees: str) -> None:
     plan.add_check(checks)
-    add_label_check(checks, LABELS)
+    words.add_word_check(checks, LABELS)
     sums = (
         f"AND({','.join(f'{_cells(line[2])}={_cells(*line[:2])}' for line in lines)})"
         for lines in (
@@ -240,14 +234,16 @@ def _add_checks(checks: Checks, plan: Plan, agrees: str) -> None:
             (
                 f"comparator_{kind}<least_{kind}",
                 f"Too few comparator {kind}: {{comparator_{kind}}} of the {{least_{kind}}} "
-                "planned.",
+                f'planned{{IF(all_{kind}>comparator_{kind},", not counting those left out","")}}.',
             ),
         )
     all_met = checks.judge(CRITERIA)
-    checks.add_final(agrees)
+    checks.add_independent_check(agrees)
+    checks.add_interval_check()
     checks.conclude(
         all_met,
-        "Every acceptance limit is met, on {comparator_positives} "
-        "comparator positives and {comparator_negatives} negatives."
-        '{IF(specimens_left_out>0," Specimens left out: "&specimens_left_out&".","")}',
+        "Every acceptance limit is met, on {all_positives} comparator positives and "
+        "{all_negatives} negatives."
+        '{IF(specimens_left_out>0," Specimens left out: "&specimens_left_out&".","")}'
+        + counting.IF_NO_RESULT_DIFFERS,
     )

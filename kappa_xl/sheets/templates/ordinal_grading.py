@@ -4,25 +4,30 @@ from openpyxl import Workbook
 
 from kappa_xl.catalogue.grades import FEWEST_FOR_WITHIN_ONE
 from kappa_xl.render.sheet import look
-from kappa_xl.render.sheet.page import Formula, Page, new_workbook
-from kappa_xl.sheets.templates import counting, rated, samples
+from kappa_xl.render.sheet.page import Formula, new_workbook
+from kappa_xl.sheets.templates import counting, grade_checks, rated, samples
 from kappa_xl.sheets.templates.assembly import finish
 from kappa_xl.sheets.templates.checks import Checks, Criterion
-from kappa_xl.sheets.templates.labels import Labels, add_categories
-from kappa_xl.sheets.templates.phrases import in_quotes, or_dash
+from kappa_xl.sheets.templates.labels import Labels, add_categories, add_label_check
+from kappa_xl.sheets.templates.page import RecordPage
+from kappa_xl.sheets.templates.phrases import as_percent, in_quotes, or_dash, with_interval
 from kappa_xl.sheets.templates.plan import Plan
 from kappa_xl.sheets.templates.statistics import add_share
 from kappa_xl.sheets.templates.summary import Form, said
 from kappa_xl.sheets.templates.workings import Workings
 
 TITLE = "Ordinal grading"
-LABELS = Labels("grade", "Scale and counts", most=10)
+LABELS = Labels("grade", "Scale and counts", most=10, synonyms=12)
 ENTRIES = rated.entries_of("Rater", LABELS, samples.ORDINAL_GRADING.plan["study"])
 WITHIN_ONE = Criterion("within_one", '"Within one grade"')
 GROSS = Criterion("gross", '"Gross errors"', is_ceiling=True)
 WEAKEST = Criterion("each", '"Within one, worst grade: "&weakest_grade', is_judged_as_observed=True)
 FIGURES = (WITHIN_ONE, rated.EXACT, rated.KAPPA)
-CRITERIA = (rated.LEFT_OUT, GROSS, WEAKEST, *FIGURES)
+SHIFT = Criterion("shift", '"Shifted one way"', is_ceiling=True)
+CRITERIA = (
+    *(rated.LEFT_OUT, GROSS, SHIFT, WEAKEST, *FIGURES),
+    *(*grade_checks.AT_THE_CUT, *grade_checks.SUSCEPTIBILITY),
+)
 _RECORDS = (
     ("laboratory", "Laboratory"),
     ("specimen_type", "Specimen type"),
@@ -31,10 +36,11 @@ _RECORDS = (
     ("second_equipment", "Rater B: instrument, serial, lots"),
 )
 _METHODS = (
-    "A gross error is {gross_distance} or more grades apart. The first three lines are judged as "
-    "observed. "
-    "Percentages have Wilson intervals, and kappa a score interval. Grades that nobody used keep "
-    "their place in the scale. Items that either rater did not grade are left out."
+    "A gross error is {gross_distance} or more grades apart. The shift is the items graded higher "
+    "minus those graded lower, or the reverse, of those that either rater put above the lowest "
+    "grade. The worst grade and every highest rate are judged as observed. Percentages have Wilson "
+    "intervals, and kappa a score interval. Grades that nobody used keep their place in the scale. "
+    "Items that either rater did not grade are left out."
 )
 
 
@@ -50,30 +56,35 @@ def ordinal_grading() -> Workbook:
     ):
         add_share(workings, key, label, f"SUMPRODUCT(pair_counts*({cells}))", "items_used")
     _add_weakest(workings)
+    _add_shift(workings)
+    grade_checks.add_figures(workings)
     _add_checks(Checks(workbook, workings), plan)
+    _add_summary(workbook)
+    rated.add_details(workbook, workings, FIGURES).page.keep_sections_together()
+    heading = look.Style(bold=True, align="center", fit="wrap")
+    rated.add_table(workbook, ENTRIES, 11, heading).make_room(4, 42)
+    return finish(workings, ("Plan", LABELS.sheet, "Data"), ("Disagreements", "Table", "Details"))
 
-    widths = (29, *[8] * LABELS.left_out)
-    form = Form(workbook, "Summary", TITLE, widths, (1, 2, 4, 5, 7, 9, 11))
+
+def _add_summary(workbook: Workbook) -> None:
+    form = Form(workbook, "Summary", TITLE, (33, *[13] * 6))
     rated.add_results(form, ENTRIES, CRITERIA, _RECORDS)
     fewest = (
         f"{{rarest_items}}, of grade {in_quotes('{rarest_grade}')} (minimum "
         f"{{{or_dash('least_each')}}})"
     )
     form.remark("Fewest of a grade, by rater B", Formula(f'=IF(can_compute,{said(fewest)[1:]},"")'))
-    form.section("Agreement table")
-    heading = look.Style(size=8, bold=True, align="center", fit="wrap")
-    form.page.make_room(form.row + 1, 30)
-    form.row = rated.add_growing_table(form.page, form.row, ENTRIES, heading) + 1
-    form.close(_METHODS, 3, "Rater A is approved for use:")
-
-    details = rated.add_details(workbook, workings, FIGURES)
-    details.section("Who grades higher")
-    for rater, side in (("A", ">"), ("B", "<")):
-        details.remark(
-            f"Graded higher by rater {rater}",
-            Formula(f"=SUMPRODUCT(pair_counts*(down{side}across))"),
-        )
-    return finish(workings, ("Plan", LABELS.sheet, "Data"), ("Disagreements", "Details"))
+    agreement = (
+        "The same: {exact_hits}. Higher by rater A: {first_higher}. Higher by rater B: "
+        f"{{second_higher}}. Exact agreement: {{{with_interval('exact', as_percent)}}}."
+    )
+    form.remark("Grades", said(agreement))
+    scale = '&" < "&'.join(f"INDEX(category_texts,{at})" for at in (1, 2))
+    for at in range(3, LABELS.most + 1):
+        scale += f'&IF(category_count<{at},""," < "&INDEX(category_texts,{at}))'
+    cut = 'IF(cut>1,", positive from "&first_positive,"")'
+    form.remark("The scale", Formula(f'=IF(category_count<2,"",{scale}&{cut})'), lines=2)
+    form.close(_METHODS, 4, "Rater A is approved for use:")
 
 
 def _add_plan(workbook: Workbook, workings: Workings) -> Plan:
@@ -81,7 +92,7 @@ def _add_plan(workbook: Workbook, workings: Workings) -> Plan:
         f"Fill in the yellow cells, and the scale on the {LABELS.sheet} sheet, before you see any "
         "grades. Then enter the grades on the Data sheet, and print the workbook."
     )
-    plan = Plan(workbook, workings, TITLE, steps)
+    plan = Plan.on_its_own_sheet(workbook, workings, TITLE, steps)
     rated.add_raters(
         plan, ENTRIES, ("The method or reader under evaluation.", "The established one.")
     )
@@ -96,6 +107,8 @@ def _add_plan(workbook: Workbook, workings: Workings) -> Plan:
     )
     plan.minimum("gross_distance", "Grades apart that are a gross error", "", default=2)
     plan.small_share("gross_limit", "Highest rate of gross errors (%)", "Of the items used.", 2)
+    hint = "So that reading every positive one grade low cannot pass as within one."
+    plan.small_share("shift_limit", "Highest shift one way (%)", hint, 40)
     hint = "So that many easy negatives cannot hide a grade that is missed."
     plan.share(
         "each_limit", "Lowest within one, on each grade (%)", hint, default=80, required=False
@@ -111,6 +124,7 @@ def _add_plan(workbook: Workbook, workings: Workings) -> Plan:
     plan.choice("weighting", "Weights", hint, ("Linear", "Quadratic", "None"), required=False)
     workings.define("weights", "Weights used", 'IF(weighting="","None",weighting)')
     plan.judging()
+    grade_checks.add_to_plan(plan)
     plan.section("What these numbers allow")
     plan.allowance("within_one", "Within one grade", "least_items", "items")
     plan.allowance("exact", "Exact agreement", "least_items", "items")
@@ -118,7 +132,9 @@ def _add_plan(workbook: Workbook, workings: Workings) -> Plan:
 
 
 def _add_scale(workbook: Workbook, workings: Workings) -> None:
-    page = Page(workbook, LABELS.sheet, [5, 24, *[9] * LABELS.most], one_page=True)
+    page = RecordPage(
+        workbook, LABELS.sheet, [4, 25, *[11.5] * LABELS.most], landscape=True, one_page=True
+    )
     page.title(
         LABELS.sheet,
         f"List 2 to {LABELS.most} grades from the lowest to the highest, used or not."
@@ -141,6 +157,13 @@ def _add_weakest(workings: Workings) -> None:
     add_share(workings, "each", "Within one, on that grade", hits, total)
 
 
+def _add_shift(workings: Workings) -> None:
+    for name, side in (("first_higher", ">"), ("second_higher", "<")):
+        workings.define(name, "Graded higher", f"SUMPRODUCT(pair_counts*(down{side}across))")
+    above_lowest = "MAX(1,items_used-INDEX(pair_counts,1,1))"
+    add_share(workings, "shift", "Shifted one way", "ABS(first_higher-second_higher)", above_lowest)
+
+
 def _add_checks(checks: Checks, plan: Plan) -> None:
     plan.add_check(
         checks,
@@ -158,6 +181,7 @@ def _add_checks(checks: Checks, plan: Plan) -> None:
             "No two grades of this scale are {gross_distance} apart, so no error could be gross.",
         ),
         ('AND(kappa_limit<>"",weighting="")', f"Fill in {in_quotes('Weights')} on the Plan sheet."),
+        *grade_checks.plan_faults(),
     )
     counting.add_count_checks(checks, LABELS, "category_count", "category_count")
     workings = checks.workings
@@ -172,4 +196,5 @@ def _add_checks(checks: Checks, plan: Plan) -> None:
         f"Too few items of grade {in_quotes('{rarest_grade}')} by rater B: {{rarest_items}} of the "
         "{least_each} planned.",
     )
+    add_label_check(checks, LABELS, grade_checks.disorder(workings, LABELS))
     rated.add_checks(checks, ENTRIES, CRITERIA, too_few)

@@ -1,10 +1,12 @@
 """Pieces of formulas that the templates use again and again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 
 from kappa_xl.render.sheet.page import quoted
 
 NO_VALUE = quoted("\N{EN DASH}")
+# The number of 1 January 2000.
+FIRST_DAY = 36_526
 BLANK_KEY = '"|"'
 # The wildcards, and the decimal mark that a number gets in some regions.
 _STAND_INS = {"*": "|S", "?": "|Q", "~": "|T", ",": "."}
@@ -23,6 +25,18 @@ def key_of(cells: str) -> str:
     for sign, stand_in in _STAND_INS.items():
         text = f'SUBSTITUTE({text},"{sign}","{stand_in}")'
     return f"{BLANK_KEY}&{text}"
+
+
+def keys(words: Iterable[str]) -> str:
+    """Return an array constant of the keys of plain words."""
+    return "{" + ",".join(quoted(f"|{word.lower()}") for word in words) + "}"
+
+
+def text_or_date(cell: str) -> str:
+    """Return a cell's text. A date that is pasted in is a number, and is written as 2026-03-04."""
+    parts = (f"RIGHT(0&{part}({cell}),2)" for part in ("MONTH", "DAY"))
+    date = '&"-"&'.join((f"YEAR({cell})", *parts))
+    return f"IF(AND(N({cell})>{FIRST_DAY},N({cell})<{2 * FIRST_DAY}),{date},{tidied(cell)})"
 
 
 def between(cells: str, first: int | str, last: int | str) -> str:
@@ -72,6 +86,11 @@ def as_decimal(number: str) -> str:
 
 def with_interval(key: str, as_text: Callable[[str], str]) -> str:
     """KEY_estimate as text, with KEY_low and KEY_high if there are any."""
-    estimate, low, high = (as_text(f"{key}_{part}") for part in ("estimate", "low", "high"))
-    limits = f'IF(COUNT({key}_low,{key}_high)=2," ("&{low}&" to "&{high}&")","")'
-    return f"IF(ISNUMBER({key}_estimate),{estimate}&{limits},{NO_VALUE})"
+    return with_limits([f"{key}_{part}" for part in ("estimate", "low", "high")], as_text)
+
+
+def with_limits(cells: Sequence[str], as_text: Callable[[str], str]) -> str:
+    """Return the text of the cells of an estimate and its two limits."""
+    estimate, low, high = cells
+    limits = f'IF(COUNT({low},{high})=2," ("&{as_text(low)}&" to "&{as_text(high)}&")","")'
+    return f"IF(ISNUMBER({estimate}),{as_text(estimate)}&{limits},{NO_VALUE})"

@@ -2,34 +2,54 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Self
 
 from openpyxl import Workbook
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from kappa_xl.render.sheet import look
 from kappa_xl.render.sheet.page import Content, Page, area, quoted
-from kappa_xl.sheets.templates.checks import ESTIMATE, LOWER_LIMIT, Checks
-from kappa_xl.sheets.templates.phrases import exact_percent, first_of, in_quotes, sentence, tidied
+from kappa_xl.sheets.templates.checks import ESTIMATE, LOWER_LIMIT, Checks, fewest_to_pass
+from kappa_xl.sheets.templates.page import RecordPage
+from kappa_xl.sheets.templates.phrases import (
+    exact_percent,
+    first_of,
+    in_quotes,
+    sentence,
+    text_or_date,
+    tidied,
+)
 from kappa_xl.sheets.templates.workings import Workings
 
 NUMBER = replace(look.INPUT, indent=1)
 TYPED = replace(NUMBER, number_format=look.AS_TYPED, fit="shrink")
-_LONGEST_TEXT = 100  # what two lines of the cell hold
+_LONGEST_TEXT = 90  # what two lines of the cell hold, and one of the Summary
+_LONGEST_LINE = 40
 _NEEDED, _UNCLEAR, _MOVED = "Needed", "Not understood", "Moved"
 _TONES = {_NEEDED: look.Tone(look.CAUTION.colour, look.WHITE), _UNCLEAR: look.BAD, _MOVED: look.BAD}
 _DATED = ("planned_by", "test_dates")
-# The number of 1 January 2000.
-FIRST_DAY = 36_526
 _CANNOT_PASS = "This cannot pass"
 
 
 class Plan:
-    def __init__(self, workbook: Workbook, workings: Workings, title: str, steps: str) -> None:
-        self.page = Page(workbook, "Plan", [31, 44, 15, 48], one_page=True)
-        self.page.title(f"{title}: plan", steps)
-        self.row = 3
+    """Its rows go on a page from row `top`. A compact plan has one line for each entry."""
+
+    def __init__(
+        self, page: Page, workings: Workings, top: int, *, is_compact: bool = False
+    ) -> None:
+        self.page = page
+        self.row = self._top = top
         self._workings = workings
+        self._is_compact = is_compact
         workings.section("The plan, as read")
+
+    @classmethod
+    def on_its_own_sheet(
+        cls, workbook: Workbook, workings: Workings, title: str, steps: str
+    ) -> Self:
+        page = RecordPage(workbook, "Plan", [34, 44, 14, 54], landscape=True)
+        page.title(f"{title}: plan", steps)
+        return cls(page, workings, 3)
 
     def section(self, heading: str) -> None:
         self.page.section(self.row, heading)
@@ -38,15 +58,13 @@ class Plan:
     def text(
         self, name: str, label: str, hint: str, default: str | None = None, *, required: bool = True
     ) -> None:
-        rule = DataValidation("textLength", operator="lessThanOrEqual", formula1=_LONGEST_TEXT)
-        restrict(self.page, area(self.row, 2), rule, f"Use at most {_LONGEST_TEXT} characters.")
-        entry, text = f"enter_{name}", self._typed(name)
-        if name in _DATED:  # a date that is pasted in is a number
-            parts = (f"RIGHT(0&{part}({entry}),2)" for part in ("MONTH", "DAY"))
-            date = '&"-"&'.join((f"YEAR({entry})", *parts))
-            text = f"IF(N({entry})>{FIRST_DAY},{date},{text})"
+        longest = _LONGEST_LINE if self._is_compact else _LONGEST_TEXT
+        rule = DataValidation("textLength", operator="lessThanOrEqual", formula1=longest)
+        restrict(self.page, area(self.row, 2), rule, f"Use at most {longest} characters.")
+        text = text_or_date(f"enter_{name}") if name in _DATED else self._typed(name)
         self._workings.define(name, label, f'IFERROR({text},"")')
-        self._entry(name, label, hint, default, replace(TYPED, fit="wrap"), '"OK"', required)
+        style = TYPED if self._is_compact else replace(TYPED, fit="wrap")
+        self._entry(name, label, hint, default, style, '"OK"', required)
 
     def choice(
         self,
@@ -85,11 +103,7 @@ class Plan:
     ) -> None:
         """0.95, 95 and 95% are alike. The floor catches slips such as 9 for 90."""
         number, is_percent = self._number(name, label), "%" in label
-        read = first_of(
-            (f"AND({number}>={least:g},{number}<={most:g})", number),
-            (f"AND({number}>={least * 100:g},{number}<={most * 100:g})", f"{number}/100"),
-        )
-        self._workings.define(name, label, read)
+        self._workings.define(name, label, share_in(number, least, most))
         scale = 100 if is_percent else 1
         hint = (
             f"{'' if required else 'Optional. '}From {least * scale:g} to {most * scale:g}. {hint}"
@@ -130,10 +144,10 @@ class Plan:
         hint = "Its lower confidence limit needs the add-in."
         self.share("kappa_limit", "Lowest acceptable kappa", hint, least=0.2, required=required)
 
-    def judging(self) -> None:
+    def judging(self, default: str = LOWER_LIMIT) -> None:
         hint = "The lower confidence limit allows for a small sample. The estimate does not."
         self.choice(
-            "judged_on", "Limits must be met by the", hint, (LOWER_LIMIT, ESTIMATE), LOWER_LIMIT
+            "judged_on", "Limits must be met by the", hint, (LOWER_LIMIT, ESTIMATE), default
         )
         hint = "Intervals are two-sided."
         self.share("confidence_level", "Confidence level (%)", hint, most=0.999, default=95)
@@ -166,10 +180,18 @@ class Plan:
         self.page.highlight(cells, is_hopeless, look.BAD)
         self.row += 1
 
-    def add_check(self, checks: Checks, *faults: tuple[str, str]) -> None:
+    def close(self) -> None:
+        """Name the plan's rows, once they are all written."""
         for column, name in ((1, "plan_labels"), (3, "plan_states"), (4, "plan_hints")):
-            self.page.name(name, area(3, column, self.row, column))
-        self.page.highlight_words(area(3, 3, self.row, 3), _TONES)
+            self.page.name(name, area(self._top, column, self.row - 1, column))
+        self.page.highlight_words(area(self._top, 3, self.row - 1, 3), _TONES)
+
+    def add_check(self, checks: Checks, *faults: tuple[str, str]) -> None:
+        place = "in the plan"
+        if not self._is_compact:
+            place = "on the Plan sheet"
+            self.close()
+            self.page.keep_sections_together()
 
         def fault(state: str, text: str) -> tuple[str, str]:
             at = f"MATCH({quoted(state)},plan_states,0)"
@@ -178,9 +200,9 @@ class Plan:
 
         checks.add(
             "The plan is complete",
-            fault(_MOVED, "The cell for LABEL on the Plan sheet was cut or replaced. Undo that."),
-            fault(_NEEDED, "Fill in LABEL on the Plan sheet."),
-            fault(_UNCLEAR, "LABEL on the Plan sheet is not understood. HINT"),
+            fault(_MOVED, f"The cell for LABEL {place} was cut or replaced. Undo that."),
+            fault(_NEEDED, f"Fill in LABEL {place}."),
+            fault(_UNCLEAR, f"LABEL {place} is not understood. HINT"),
             *faults,
         )
 
@@ -189,14 +211,7 @@ class Plan:
         return tidied(f"enter_{name}")
 
     def _number(self, name: str, label: str) -> str:
-        """With either decimal mark, in any region. It is -1 where there is no number."""
-        entry, text = f"enter_{name}", self._typed(name)
-        number = f'_xlfn.NUMBERVALUE(SUBSTITUTE({text},",","."),".",",")'
-        marks = quoted("0123456789.,%")
-        ends = (f'SUBSTITUTE({marks},{side}({text}),"")<>{marks}' for side in ("LEFT", "RIGHT"))
-        from_text = f"IF(AND({','.join(ends)}),{number},-1)"
-        formula = f"IFERROR(IF(ISNUMBER({entry}),{entry},{from_text}),-1)"
-        return self._workings.define(f"{name}_typed", label, formula)
+        return self._workings.define(f"{name}_typed", label, number_in(f"enter_{name}"))
 
     def _entry(
         self,
@@ -213,7 +228,8 @@ class Plan:
         self.page.write(area(row, 1), label, look.LABEL)
         self.page.write(area(row, 2), default, style)
         self.page.write(area(row, 4), hint.strip(), look.HINT)
-        self.page.make_room(row, 27)
+        if not self._is_compact:
+            self.page.make_room(row, 27)
         self.page.name(f"enter_{name}", area(row, 2))
         state = first_of(
             # Cutting an entry and pasting it elsewhere takes its name along.
@@ -230,9 +246,21 @@ class Plan:
         self.row += 1
 
 
-def fewest_to_pass(limit: str) -> str:
-    """The items that it takes, with no miss, for Wilson's lower limit to reach a limit."""
-    return f"ROUNDUP(ROUND(normal_z^2*{limit}/(1-{limit}),9),0)"
+def number_in(entry: str) -> str:
+    """Return an entry's number, with either decimal mark and in any region, or else -1."""
+    text = tidied(entry)
+    number = f'_xlfn.NUMBERVALUE(SUBSTITUTE({text},",","."),".",",")'
+    marks = quoted("0123456789.,%")
+    ends = (f'SUBSTITUTE({marks},{side}({text}),"")<>{marks}' for side in ("LEFT", "RIGHT"))
+    return f"IFERROR(IF(ISNUMBER({entry}),{entry},IF(AND({','.join(ends)}),{number},-1)),-1)"
+
+
+def share_in(number: str, least: float = 0.5, most: float = 1) -> str:
+    """Return 0.95 for 0.95 or 95, and empty text for a slip such as 9 for 90."""
+    return first_of(
+        (f"AND({number}>={least:g},{number}<={most:g})", number),
+        (f"AND({number}>={least * 100:g},{number}<={most * 100:g})", f"{number}/100"),
+    )
 
 
 def whole_number(text: str) -> str:

@@ -9,9 +9,11 @@ from kappa_xl.render.sheet import agreement, look
 from kappa_xl.render.sheet.page import Formula, Page, area, quoted
 from kappa_xl.sheets.templates import counting, statistics
 from kappa_xl.sheets.templates.checks import Checks, Criterion, same
-from kappa_xl.sheets.templates.data import Entries, add_data, add_data_checks
-from kappa_xl.sheets.templates.labels import Labels, add_label_check
+from kappa_xl.sheets.templates.data import Entries, add_data
+from kappa_xl.sheets.templates.data_checks import add_data_checks
+from kappa_xl.sheets.templates.labels import Labels
 from kappa_xl.sheets.templates.listing import add_pair_list
+from kappa_xl.sheets.templates.page import RecordPage
 from kappa_xl.sheets.templates.phrases import as_decimal, or_dash, sentence
 from kappa_xl.sheets.templates.plan import Plan
 from kappa_xl.sheets.templates.summary import Form, said, shown
@@ -91,9 +93,8 @@ def add_calculation(
 def add_checks(
     checks: Checks, entries: Entries, criteria: Sequence[Criterion], *too_few: tuple[str, str]
 ) -> None:
-    """Those after the plan's. `too_few` are further reasons why there are not enough items."""
+    """Those after the labels'. `too_few` are further reasons why there are not enough items."""
     noun = entries.labels.noun
-    add_label_check(checks, entries.labels)
     add_data_checks(checks, entries)
     checks.add(
         "There are enough items",
@@ -105,11 +106,13 @@ def add_checks(
     )
     all_met = checks.judge(criteria)
     rows = f"OR(is_typed,{same('rows_checksum', 'plain_rows_checksum')})"
-    checks.add_final(f"AND({rows},{same('kappa_estimate', 'add_in_kappa_estimate')})")
+    checks.add_independent_check(f"AND({rows},{same('kappa_estimate', 'add_in_kappa_estimate')})")
+    checks.add_interval_check()
     checks.conclude(
         all_met,
         "Every acceptance limit is met, on {items_used} items."
-        '{IF(items_left_out>0," Items left out: "&items_left_out&".","")}',
+        '{IF(items_left_out>0," Items left out: "&items_left_out&".","")}'
+        + counting.IF_NO_RESULT_DIFFERS,
     )
 
 
@@ -152,21 +155,25 @@ def add_details(workbook: Workbook, workings: Workings, criteria: Sequence[Crite
         "{band_name} (Landis and Koch, a convention). These totals allow an unweighted kappa of "
         f"at most {{{as_decimal('highest_kappa')}}}."
     )
-    form.remark("Band", Formula(f'=IF(OR(band_name="",highest_kappa=""),"",{band})'))
+    form.remark("Band", Formula(f'=IF(OR(band_name="",highest_kappa=""),"",{band})'), lines=2)
     form.chart(workings, criteria)
     form.section("For the report")
     wording = 'methods_sentence&IF(cautions="","",CHAR(10)&"Caution: "&cautions)'
     # The sentence is copied away from the verdict, so it never describes only part of the data.
     faults = "error_row+unknown_1+lacking_row+repeated_row+noted_row"
-    withheld = quoted("The sentence needs the add-in, and no row on the Data sheet left to mend.")
+    withheld = quoted("The sentence needs the add-in, and no row on the Data sheet left to fix.")
     is_withheld = f'OR({faults}>0,methods_sentence="")'
     style = look.Style(fit="wrap", fill=look.MIST, indent=1)
     form.paragraph(Formula(f"=IF({is_withheld},{withheld},{wording})"), style, lines=7)
     return form
 
 
-def add_growing_table(page: Page, top: int, entries: Entries, heading: look.Style) -> int:
-    """The shaded table from column A, as large as the list of categories. Give its last row."""
+def add_table(workbook: Workbook, entries: Entries, width: float, heading: look.Style) -> Page:
+    """Write the Table sheet: the shaded table, as large as the list of categories."""
+    widths = [24, *[width] * entries.labels.left_out]
+    page, top = RecordPage(workbook, "Table", widths, landscape=True, one_page=True), 3
+    page.title("Agreement table", agreement.SHADING_KEY)
+    page.sheet.freeze_panes = "B5"
     size, (first_rater, second_rater) = entries.labels.left_out, entries.raters
     last, right = top + 1 + size, size + 1
     for cells, (role, name) in (
@@ -178,7 +185,7 @@ def add_growing_table(page: Page, top: int, entries: Entries, heading: look.Styl
     shown_size = "MAX(2,category_count)"
 
     def names(places: str) -> str:
-        name = f"LOOKUP({places},label_meanings,label_texts)"
+        name = f"LOOKUP({places},label_places,label_texts)"
         return f'=IF({places}<={shown_size},{name},IF({places}={shown_size}+1,"Total",""))'
 
     page.array(area(top + 1, 2, top + 1, right), names("across"), heading)
@@ -196,4 +203,4 @@ def add_growing_table(page: Page, top: int, entries: Entries, heading: look.Styl
     page.highlight(whole, f"AND({inside},{edge})", look.Tone(look.NAVY, look.MIST), ruled=True)
     agreement.shade(page, whole, "items_used")
     page.outline(whole, f"AND({inside})")
-    return last
+    return page

@@ -60,6 +60,9 @@ ORDINAL_GRADING = Study(
         "least_items": 100,
         "within_one_limit": 90,
         "exact_limit": 70,
+        "first_positive": "1+",
+        "ppa_limit": 80,
+        "npa_limit": 85,
     },
     categories=[[grade] for grade in _GRADES],
     rows=rows_from(
@@ -119,9 +122,92 @@ COMPETENCY = Study(
         "exact_limit": 85,
     },
     categories=[["Positive"], ["Negative"]],
-    people=[[f"Reader {number}"] for number in range(1, len(_READINGS) + 1)],
+    people=[[f"Reader {number}", "First week"] for number in range(1, len(_READINGS) + 1)],
     rows=[
         (f"{MADE_UP}{number:03}", *results)
         for number, results in enumerate(zip(_SMEARS, *_READINGS, strict=True), 1)
     ],
+)
+
+LOT_CHECK = Study(
+    plan={
+        "study": "Example with made-up data: antigen test",
+        "new_lot": "Lot A2",
+        "old_lot": "Lot A1",
+        "laboratory": "Example laboratory",
+        "specimen_type": "Stored nasal swabs",
+        "least_positives": 2,
+        "least_negatives": 2,
+    },
+    rows=[
+        (f"{MADE_UP}001", "Positive", "Positive"),
+        (f"{MADE_UP}002", "Positive", "Positive", "Near the cut-off"),
+        (f"{MADE_UP}003", "Negative", "Negative"),
+        (f"{MADE_UP}004", "Positive", "Positive"),
+        (f"{MADE_UP}005", "Negative", "Negative"),
+    ],
+)
+
+_TARGETS = ("Influenza A", "Influenza B", "RSV")
+_DETECTED, _NOT_DETECTED = "Detected", "Not detected"
+
+
+def _panel_row(specimen: int, target: int) -> tuple[str, ...]:
+    """Each specimen has one target or none. The candidate misses one, and finds one more."""
+    is_positive = specimen % 4 == target
+    is_discordant = (specimen, target) in ((9, 1), (23, 2))
+    results = (
+        _DETECTED if each else _NOT_DETECTED for each in (is_positive != is_discordant, is_positive)
+    )
+    note = ["Tested again, with the same results"] if is_discordant else []
+    return (f"{MADE_UP}{specimen:03}", _TARGETS[target], *results, *note)
+
+
+PANEL = Study(
+    plan={
+        "study": "Example with made-up data: a respiratory panel against single PCRs",
+        "planned_by": "Laboratory, before testing",
+        "candidate": "Respiratory panel",
+        "comparator": "Single PCRs",
+        "laboratory": "Example laboratory",
+        "specimen_type": "Nasopharyngeal swabs",
+        "least_positives": 15,
+        "least_negatives": 30,
+        "ppa_limit": 90,
+        "npa_limit": 95,
+        "judged_on": "Estimate",
+    },
+    categories=[(_DETECTED, "Positive"), (_NOT_DETECTED, "Negative")],
+    groups=[[target] for target in _TARGETS],
+    rows=[_panel_row(specimen, target) for specimen in range(1, 61) for target in range(3)],
+)
+
+# Each level's expected result, its least hit rate, and the replicates that miss.
+_LEVELS = {
+    "Negative": ("Negative", "100", ()),
+    "Near the cut-off": ("Positive", "None", (1, 4, 5, 8, 11, 12, 17, 18)),
+    "Low positive": ("Positive", "95", (13,)),
+}
+
+
+def _replicate(number: int, level: str) -> tuple[str, ...]:
+    """Two operators each test every level twice a day."""
+    expected, _, misses = _LEVELS[level]
+    result = "Negative" if number in misses else expected
+    identifier = f"{MADE_UP}{20 * list(_LEVELS).index(level) + number + 1:03}"
+    day, operator = f"Day {number // 4 + 1}", f"Operator {number // 2 % 2 + 1}"
+    return identifier, level, result, day, operator, "Analyser 1"
+
+
+PRECISION = Study(
+    plan={
+        "study": "Example with made-up data: three levels, over five days",
+        "planned_by": "Laboratory, before testing",
+        "method": "Rapid antigen test",
+        "laboratory": "Example laboratory",
+        "specimen_type": "Pooled swab eluates",
+        "least_replicates": 20,
+    },
+    groups=[(level, expected, least) for level, (expected, least, _) in _LEVELS.items()],
+    rows=[_replicate(number, level) for number in range(20) for level in _LEVELS],
 )

@@ -28,6 +28,15 @@ def add_share(workings: Workings, key: str, label: str, hits: str, total: str) -
         workings.define(f"{key}_{part}", label, f'IF(AND(can_compute,{total}>0),{figure},"")')
 
 
+def rate_figures(key: str, hits: str, total: str) -> dict[str, tuple[str, str]]:
+    """Return a member's share with Wilson's interval, as headings and formulas by their keys."""
+    figures = {f"{key}_total": ("Of", total)}
+    for part in PARTS:
+        figure = wilson(hits, f"[{key}_total]", part)
+        figures[f"{key}_{part}"] = (key.upper(), f'IF([{key}_total]=0,"",{figure})')
+    return figures
+
+
 def score_limit(table: str, weights: str, side: int) -> str:
     # The default changes its method with the counts, so that an error could turn FAIL into PASS.
     return f'INDEX(KAPPA_CI({table},confidence_level,{weights},"score"),1,{side})'

@@ -9,9 +9,10 @@ from openpyxl.worksheet.datavalidation import DataValidation
 from kappa_xl.render.sheet import look
 from kappa_xl.render.sheet.chart import CHART_KEY, Estimate, add_interval_chart
 from kappa_xl.render.sheet.look import Style
-from kappa_xl.render.sheet.page import Content, Formula, Page, area, quoted
+from kappa_xl.render.sheet.page import Content, Formula, area, quoted
 from kappa_xl.sheets.templates.checks import Criterion
 from kappa_xl.sheets.templates.data import Entries, column
+from kappa_xl.sheets.templates.page import RecordPage
 from kappa_xl.sheets.templates.phrases import (
     NO_VALUE,
     exact_percent,
@@ -27,15 +28,18 @@ from kappa_xl.sheets.templates.workings import Workings
 from kappa_xl.version import __version__
 
 FIELDS = 7
+_LINE_HEIGHT = 13.5
 LABEL = replace(look.LABEL, fit="shrink")
 CAPTION = replace(LABEL, colour=look.GREY)
-KEY = replace(look.NOTE, size=8)
+KEY = look.NOTE
 VERDICT_TONES = {"PASS": look.GOOD, "FAIL": look.BAD, "INCOMPLETE": look.CAUTION}
 _RECORD = (
     "The signed printout or PDF is the record; the workbook recalculates and is not. "
     f"Template: kappa_xl {__version__}."
 )
 _LEVEL = f'IF(confidence_level="",""," "&{exact_percent("confidence_level")})'
+# The confidence level, for a text in the form of `sentence`.
+LEVEL = f"{{{exact_percent('N(confidence_level)')}}}"
 _LONGEST_COMMENT = 250  # what its three lines hold
 
 
@@ -62,13 +66,13 @@ class Form:
         widths: Sequence[float] = (29, *[13.5] * 6),
         starts: Sequence[int] = range(1, FIELDS + 1),
     ) -> None:
-        self.page = Page(workbook, name, widths, one_page=True)
-        self.page.sheet.sheet_format.defaultRowHeight = 15
+        self.page = RecordPage(workbook, name, widths, one_page=name != "Details")
+        self.page.sheet.sheet_format.defaultRowHeight = _LINE_HEIGHT
         self._starts = [*starts, len(widths) + 1]
         self.page.write(self.page.across(1), title, look.TITLE)
-        self.page.make_room(1, 28)
+        self.page.make_room(1, 25)
         self.page.formula(self.page.across(2), "=study", Style(size=12, fit="shrink"))
-        self.page.make_room(2, 22)
+        self.page.make_room(2, 19)
         self.row = 3
 
     def fields(self, first: int, last: int) -> str:
@@ -86,14 +90,29 @@ class Form:
             field += span
         self.row += 1
 
-    def headings(self, *texts: str, spans: Sequence[int] = (1,) * FIELDS) -> None:
+    def optional_line(
+        self, *cells: tuple[Content, Style], spans: Sequence[int] = (1,) * FIELDS
+    ) -> None:
+        """Write a line that may be empty. `rule_lines_from` rules it only while it is not."""
+        self.line(
+            *((content, replace(style, border=None)) for content, style in cells), spans=spans
+        )
+
+    def rule_lines_from(self, top: int) -> None:
+        self.page.underline(area(top, 1, self.row - 1, len(self.page.widths)), f'$A{top}<>""')
+
+    def headings(self, *texts: Content, spans: Sequence[int] = (1,) * FIELDS) -> None:
         styles = [look.LEFT_HEADING, *[look.HEADING] * (len(texts) - 1)]
         self.line(*zip(texts, styles, strict=True), spans=spans)
 
     def remark(self, caption: Content, text: Formula, lines: int = 1) -> None:
-        self.page.make_room(self.row, 13 * lines + 2)
+        self.page.sheet.row_dimensions[self.row].height = _LINE_HEIGHT * lines
         style = LABEL if lines == 1 else look.LABEL
-        self.line((caption, CAPTION), (text, style), spans=(1, FIELDS - 1))
+        if isinstance(caption, Formula):
+            self.optional_line((caption, CAPTION), (text, style), spans=(1, FIELDS - 1))
+            self.rule_lines_from(self.row - 1)
+        else:
+            self.line((caption, CAPTION), (text, style), spans=(1, FIELDS - 1))
 
     def names(self, *pairs: tuple[str, str]) -> None:
         """Named texts with their captions. These can be long, so one to a line."""
@@ -116,6 +135,7 @@ class Form:
             *("Limit", "Result") * is_judged,
             spans=spans,
         )
+        top = self.row
         for each in criteria:
             key, figure = (
                 each.key,
@@ -137,7 +157,8 @@ class Form:
                 self.page.highlight_words(
                     self.fields(6, 6), {"Met": look.GOOD, "Not met": look.BAD}
                 )
-            self.line(*((Formula(f"={text}"), style) for text, style in cells), spans=spans)
+            self.optional_line(*((Formula(f"={text}"), s) for text, s in cells), spans=spans)
+        self.rule_lines_from(top)
 
     def chart(self, workings: Workings, criteria: Sequence[Criterion]) -> None:
         estimates = [
@@ -160,16 +181,20 @@ class Form:
         self.row += 1
         self.paragraph(CHART_KEY, KEY)
 
-    def verdict(self) -> None:
-        banner = self.page.across(self.row)
-        self.page.make_room(self.row, 56)
+    def banner(self, verdict: str, reason: str) -> None:
+        """Write a verdict in its colour, beside its reason. Both are formulas."""
+        cells = self.page.across(self.row)
+        self.page.make_room(self.row, 54)
         self.line(
-            (Formula("=verdict"), Style(size=18, bold=True, align="center")),
-            (Formula("=verdict_reason"), Style(fit="wrap")),
+            (Formula(f"={verdict}"), Style(size=18, bold=True, align="center")),
+            (Formula(f"={reason}"), Style(fit="wrap")),
             spans=(1, FIELDS - 1),
         )
         for word, tone in VERDICT_TONES.items():
-            self.page.highlight(banner, f"$A${self.row - 1}={quoted(word)}", tone)
+            self.page.highlight(cells, f"$A${self.row - 1}={quoted(word)}", tone)
+
+    def verdict(self) -> None:
+        self.banner("verdict", "verdict_reason")
         how = first_of(
             ("NOT(can_compute)", '""'),
             (
@@ -187,7 +212,10 @@ class Form:
     def source(self, entries: Entries) -> None:
         """Only a person can tell whether columns with no headings are the right way round."""
         row = "MAX(first_row,INT(INDEX(list_places,1)/100))"  # one on which they differ
-        texts = [f'IFERROR({tidied(f"INDEX({column(at)},{row})")},"")' for at in (1, 2, 3)]
+        texts = [
+            f'IFERROR({tidied(f"INDEX({column(at)},{row})")},"")'
+            for at in (1, entries.first_result, entries.first_result + 1)
+        ]
         first = ", ".join(
             f"{role.lower()[0]}{role[1:]} {in_quotes('{' + text + '}')}"
             for (role, _), text in zip(entries.raters, texts[1:], strict=False)
@@ -200,7 +228,7 @@ class Form:
                 f"Rows with no headings, so check their order. For {{{texts[0]}}}: {first}."
             ),
         )
-        self.remark("The data", Formula(f"={source}"))
+        self.remark("The data", Formula(f"={source}"), lines=2)
 
     def close(self, methods: str, lines: int, approval: str) -> None:
         """End with the methods, in the form of `sentence`, comments, and the lines to sign on."""
@@ -214,17 +242,25 @@ class Form:
         self.page.name("enter_comments", area(self.row, self._starts[1]))
         typed = replace(look.INPUT, fit="wrap", vertical="top", number_format=look.AS_TYPED)
         rule = DataValidation("textLength", operator="lessThanOrEqual", formula1=_LONGEST_COMMENT)
-        restrict(self.page, self.fields(1, 1), rule, f"Use at most {_LONGEST_COMMENT} characters.")
+        restrict(
+            self.page,
+            self.fields(1, FIELDS - 1),
+            rule,
+            f"Use at most {_LONGEST_COMMENT} characters.",
+        )
         self.line(("Comments", CAPTION), (None, typed), spans=(1, FIELDS - 1))
-        self.page.make_room(self.row, 32)
+        self.page.make_room(self.row, 20)
         box = "\N{BALLOT BOX}"
         self.paragraph(
             f"I have reviewed this study and its data. {approval}    {box} Yes    {box} No",
             Style(fit="wrap"),
         )
+        self.signatures("Performed by", "Approved by")
+
+    def signatures(self, *roles: str) -> None:
         blank = Style(border="under", border_colour=look.GREY, vertical="bottom", fit="shrink")
         typed = replace(blank, locked=False)
-        for role in ("Performed by", "Approved by"):
+        for role in roles:
             self.page.make_room(self.row, 22)
             self.line((None, typed), (None, blank), (None, typed), spans=(2, 3, 2))
             self.line(

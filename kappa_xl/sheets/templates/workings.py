@@ -1,6 +1,6 @@
 """The Workings sheet: each step of the calculation in a labelled cell, most of them named."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from openpyxl import Workbook
@@ -40,6 +40,23 @@ class Workings:
         self.page.array(cells, f"={formula}")
         self.page.name(name, cells)
         return name
+
+    def stack(self, name: str, label: str, parts: Sequence[tuple[int, str]]) -> None:
+        """Add one named column of several array formulas, each with its number of rows."""
+        top = row = self.take_rows(sum(rows for rows, _ in parts), f"{label} ({name})")
+        for rows, formula in parts:
+            self.page.array(area(row, 2, row + rows - 1, 2), f"={formula}")
+            row += rows
+        self.page.name(name, area(top, 2, row - 1, 2))
+
+    def tally(self, name: str, label: str, numbers: str, size: int) -> None:
+        """Count how often each of 1 to `size` is in an array, beside those numbers in NAME_bins."""
+        top = self.take_rows(size, f"{label} ({name})")
+        for at in range(size):
+            self.page.write(area(top + at, 2), at + 1)
+        self.page.name(f"{name}_bins", area(top, 2, top + size - 1, 2))
+        self.page.array(area(top, 3, top + size - 1, 3), f"=FREQUENCY({numbers},{name}_bins)")
+        self.page.name(name, area(top, 3, top + size - 1, 3))
 
     def alias(self, name: str, label: str, formula: str) -> None:
         """A name for a range or an array that is as long as the data, and so has no cells."""

@@ -281,7 +281,7 @@ def test_a_new_template_is_live_and_protected(calc, name):
     choose(calc, name)
     new, issued = stored(calc.saved()), opened(f"templates/{name}.xlsx", values=True)
     assert new.sheetnames == issued.sheetnames
-    assert all(sheet.protection.sheet for sheet in new)
+    assert all(sheet.protection.sheet for sheet in new if sheet.title != "Data")
     assert [new["Summary"][cell].value for cell in ("A3", "B3")] == [
         issued["Summary"][cell].value for cell in ("A3", "B3")
     ]

@@ -5,8 +5,10 @@ from dataclasses import replace
 from functools import partial
 
 import pytest
+from lxml import etree
 
-from kappa_xl.render.sheet.saving import saved
+from kappa_xl.render.sheet.saving import saved, with_chart_points
+from kappa_xl.sheets.templates import samples
 from kappa_xl.sheets.templates.competency import competency
 from kappa_xl.sheets.templates.method_comparison import method_comparison
 from kappa_xl.sheets.workbooks import TEMPLATES
@@ -105,6 +107,9 @@ def test_calc_gives_what_the_recompute_gives(calc, bare_calc, case):
             "NamedRanges['enter_overall_limit'].ReferredCells.Value = 99",
             "FAIL",
         ),
+        ("lot-check", "NamedRanges['data_start'].ReferredCells.String = ''", "INCOMPLETE"),
+        ("panel", "Sheets['Data']['C5:C44'].setDataArray((('Invalid',),) * 40)", "INCOMPLETE"),
+        ("precision", "Sheets['Levels']['D7'].String = '100'", "FAIL"),
         ("competency", "Sheets['Data']['C5:C44'].setDataArray((('NA',),) * 40)", "FAIL"),
         ("ordinal-grading", "Sheets['Scale and counts']['B5'].String = 'None'", "INCOMPLETE"),
         ("two-coder-study", "Sheets['Data']['B5'].String = 'Other'", "INCOMPLETE"),
@@ -123,19 +128,75 @@ def test_stored_results_do_not_outlive_an_edit(bare_calc, name, edit, verdict, i
     assert bare_calc(f"book.{edit}", VERDICT) == [verdict, 0]
 
 
+@pytest.mark.parametrize("name", TEMPLATES)
+def test_the_record_can_be_made_after_saving_and_editing(bare_calc, name):
+    """A list that grows after a save made Calc crash."""
+    content = (FOLDER / f"templates/{name}-example.xlsx").read_bytes()
+    path, pdf = bare_calc.user.given(f"{name}.xlsx", content), bare_calc.user.home / "record.pdf"
+    word = "NA" if name in ("ordinal-grading", "two-coder-study", "competency") else "Invalid"
+    column = 2 if name in ("panel", "precision", "competency") else 1
+    bare_calc(
+        f"load({str(path)!r})",
+        "book.store()",
+        "start = book.NamedRanges['data_start'].ReferredCells",
+        "at = start.RangeAddress",
+        f"cell = start.Spreadsheet.getCellByPosition({column}, at.StartRow)",
+        f"cell.String = {word!r}",
+        f"book.storeToURL({pdf.as_uri()!r}, options(FilterName='calc_pdf_Export'))",
+    )
+    assert word in "".join(pages_of(pdf))
+
+
+def pages_of(pdf):
+    text = subprocess.run(["pdftotext", "-layout", pdf, "-"], check=True, capture_output=True)
+    return text.stdout.decode().split("\f")[:-1]
+
+
+def smallest_text(pdf):
+    """Its size in points, its page and its words."""
+    command = ["pdftohtml", "-xml", "-stdout", "-i", "-zoom", "3", pdf]
+    root = etree.fromstring(subprocess.run(command, check=True, capture_output=True).stdout)
+    sizes = {font.get("id"): int(font.get("size")) / 3 for font in root.iter("fontspec")}
+    texts = ((text, "".join(text.itertext())) for text in root.iter("text"))
+    return min(
+        (sizes[t.get("font")], t.getparent().get("number"), words)
+        for t, words in texts
+        if words.strip()
+    )
+
+
+LONG_NOTE = (
+    "Retested the next morning on a fresh aliquot by a second operator, with the same result; sent "
+    "to the reference laboratory"
+)
+
+
+def with_a_long_note():
+    rows = [(*row[:3], LONG_NOTE) if row[3:] else row for row in samples.METHOD_COMPARISON.rows]
+    return filled(method_comparison, samples.METHOD_COMPARISON, rows=rows)
+
+
 @pytest.mark.parametrize("paper", ["1", "9"], ids=["Letter", "A4"])
-def test_each_example_prints_as_a_packet_of_ten_pages_or_fewer(tmp_path, paper):
-    paths = [tmp_path / f"{name}.xlsx" for name in TEMPLATES]
-    for path, template in zip(paths, TEMPLATES.values(), strict=True):
-        workbook = template.filled()
+def test_each_template_prints_as_a_short_and_legible_packet(tmp_path, paper):
+    builds = {f"{name}-example": template.filled for name, template in TEMPLATES.items()}
+    builds["method-comparison-example"] = with_a_long_note
+    if paper == "1":  # which is the shorter
+        builds |= {name: template.build for name, template in TEMPLATES.items()}
+    for name, build in builds.items():
+        workbook = build()
         for sheet in workbook:
             sheet.page_setup.paperSize = paper
-        path.write_bytes(computed(workbook).content)
-    for pdf in convert_with_libreoffice(paths, "pdf", tmp_path):
-        text = subprocess.run(["pdftotext", pdf, "-"], check=True, capture_output=True).stdout
-        summary, *pages = text.split(b"\f")[:-1]
-        assert (b"PASS" in summary, b"is the record" in summary) == (True, True)
-        assert len(pages) < 10
-        assert all(len(page.split()) > 40 for page in pages)
-        assert b"made-up-060" in text
-        assert not any(word in text for word in (b"###", b"Workings", b"#NAME", b"check failed"))
+        (tmp_path / f"{name}.xlsx").write_bytes(with_chart_points(computed(workbook).content))
+    for pdf in convert_with_libreoffice(sorted(tmp_path.glob("*.xlsx")), "pdf", tmp_path):
+        summary, *pages = pages_of(pdf)
+        text, is_filled = "".join([summary, *pages]), pdf.stem.endswith("example")
+        assert smallest_text(pdf) >= (8,), pdf.name
+        assert ("PASS" in summary, "is the record" in summary) == (is_filled, True), pdf.name
+        assert len(pages) == 0 if pdf.stem.startswith("lot-check") else len(pages) < 15
+        assert all(len(page.split()) > 25 for page in pages), pdf.name
+        assert not any(word in text for word in ("###", "Workings", "#NAME", "check failed"))
+        for page in (page for page in pages if ", Data, " in page and is_filled):
+            assert ("Example with made-up data" in page, "printed on" in page) == (True, True)
+        if pdf.stem == "method-comparison-example":
+            # Seven specimens have it, on Data and in the list of discordant results.
+            assert text.count("laboratory\n") + text.count("laboratory ") >= 14
