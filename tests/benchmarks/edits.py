@@ -30,7 +30,8 @@ def seconds_for_an_edit(calc, content, example, count):
     calc.open(content)
     calc(
         "book.NamedRanges['enter_study'].ReferredCells.String = 'A study'",
-        f"book.Sheets['Data'].getCellRangeByPosition(0, 4, {width - 1}, {count + 3}).setDataArray({rows})",
+        f"cells = book.Sheets['Data'].getCellRangeByPosition(0, 4, {width - 1}, {count + 3})",
+        f"cells.setDataArray({rows})",
         f"cell, other = book.Sheets['Data'].getCellByPosition({column}, 4), {other!r}",
         "None",
     )

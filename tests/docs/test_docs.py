@@ -8,6 +8,7 @@ import shlex
 
 import pytest
 from openpyxl import Workbook, load_workbook
+from scipy.stats import binomtest
 
 import kappa_xl
 from kappa_xl.recompute import refresh
@@ -114,3 +115,15 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_the_worked_plan():
+    rows = re.findall(r"^\| (\d+) \| (\d) \| ([\d.]+)% \|$", text_of("validating-a-method"), re.M)
+    assert len(rows) == 3
+
+    def passes(total, misses):
+        return binomtest(total - misses, total).proportion_ci(method="wilson").low >= 0.9
+
+    for positives, misses, observed in ((int(a), int(b), float(c)) for a, b, c in rows):
+        assert (passes(positives, misses), passes(positives - 1, misses)) == (True, False)
+        assert round(100 * (1 - misses / positives), 1) == observed

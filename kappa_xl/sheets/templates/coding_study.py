@@ -15,7 +15,7 @@ from kappa_xl.sheets.templates.lists import HEADING
 from kappa_xl.sheets.templates.page import RecordPage
 from kappa_xl.sheets.templates.phrases import NO_VALUE
 from kappa_xl.sheets.templates.plan import TYPED, Plan
-from kappa_xl.sheets.templates.summary import LABEL, Form
+from kappa_xl.sheets.templates.summary import BEFORE_ROUNDING, LABEL, Form
 from kappa_xl.sheets.templates.workings import Workings
 
 TITLE = "Two-coder study"
@@ -56,7 +56,7 @@ def coding_study() -> Workbook:
     rated.add_checks(checks, ENTRIES, (rated.LEFT_OUT, *CRITERIA))
     form = Form(workbook, "Summary", TITLE)
     rated.add_results(form, ENTRIES, (rated.LEFT_OUT, *CRITERIA), ())
-    form.close(_METHODS, 2, "The coding is reliable enough for its purpose:")
+    form.close(_METHODS + BEFORE_ROUNDING, 2, "The coding is reliable enough for its purpose:")
     details = rated.add_details(workbook, workings, CRITERIA)
     _add_confused_pairs(details, workings)
     _add_codes(details, workings)

@@ -34,7 +34,7 @@ from kappa_xl.sheets.templates.phrases import (
 )
 from kappa_xl.sheets.templates.plan import TYPED, Plan
 from kappa_xl.sheets.templates.statistics import score_limit, wilson
-from kappa_xl.sheets.templates.summary import LOWER, Form, said
+from kappa_xl.sheets.templates.summary import BEFORE_ROUNDING, LOWER, Form, said
 from kappa_xl.sheets.templates.workings import Workings
 
 TITLE = "Competency against a key"
@@ -54,7 +54,7 @@ _RECORDS = (
     ("equipment", "Instruments, serial numbers, lots"),
 )
 _METHODS = (
-    "Each is judged alone against the key, on every sample. A sample with no result counts as a "
+    "Each is judged alone against the key, on every sample. The word for no result counts as a "
     "miss. The weakest result is the one of the key that was matched least often, and is judged as "
     "observed. Agreement has a Wilson interval, and kappa a score interval."
 )
@@ -300,4 +300,4 @@ def _add_summary(workbook: Workbook) -> None:
     kappa_heading = Formula(f'=IF(kappa_limit="","",{judged_as})')
     headings = ("Who", "Right", "Agreement", LOWER, "Weakest result", kappa_heading, "Verdict")
     members.add_table(form, PEOPLE, headings, cells)
-    form.close(_METHODS, 3, "Those who pass are approved for this work:")
+    form.close(_METHODS + BEFORE_ROUNDING, 3, "Those who pass are approved for this work:")

@@ -205,5 +205,7 @@ def mark_results(page: Page, entries: Entries, top: int, bottom: int) -> None:
     is_read = f'AND(ROW()>=first_row,{cell}<>"")'
     page.highlight(results, f"IF({is_read},{own}=0,FALSE)", look.BAD)
     other = second if len(entries.raters) == 2 else own
+    if len(entries.raters) == 1:  # it is compared with what its level expects
+        other = f"SUMPRODUCT((group_keys={key_of(f'$B{top}')})*group_expected)"
     differs = f"OR({first}<>{other},{own}={labels.left_out})"
     page.highlight(results, f"IF({is_read},{differs},FALSE)", look.CAUTION)

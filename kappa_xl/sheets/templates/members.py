@@ -120,8 +120,9 @@ def add_table(
         form.optional_line(
             *((Formula(f"={text}"), style) for text, style in [(own("texts"), LABEL), *cells])
         )
-    form.rule_lines_from(top)
     last = len(form.page.widths)
     form.page.highlight_words(area(top, last, form.row - 1, last), VERDICT_TONES)
     is_too_few = f'LEFT({area(top, last)},7)="Too few"'
     form.page.highlight(area(top, last, form.row - 1, last), is_too_few, look.CAUTION)
+    # After the colours, since Calc takes the first range that covers a cell.
+    form.rule_lines_from(top)

@@ -18,7 +18,7 @@ from kappa_xl.sheets.templates.phrases import (
 )
 from kappa_xl.sheets.templates.qualitative import RECORDS
 from kappa_xl.sheets.templates.statistics import PARTS
-from kappa_xl.sheets.templates.summary import LABEL, Form, said, shown
+from kappa_xl.sheets.templates.summary import BEFORE_ROUNDING, LABEL, Form, said, shown
 from kappa_xl.sheets.templates.words import RESULTS, add_words_used
 from kappa_xl.sheets.templates.workings import Workings
 
@@ -57,7 +57,7 @@ def add_summary(
     form.row += 1
     form.source(entries)
     add_words_used(form, workings, entries.labels, raters=2)
-    form.close(_METHODS, 4, "The candidate method is approved for use:")
+    form.close(_METHODS + BEFORE_ROUNDING, 4, "The candidate method is approved for use:")
 
 
 def _reconciled(kind: str, rate: Criterion) -> Formula:

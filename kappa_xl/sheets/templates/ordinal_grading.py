@@ -13,7 +13,7 @@ from kappa_xl.sheets.templates.page import RecordPage
 from kappa_xl.sheets.templates.phrases import as_percent, in_quotes, or_dash, with_interval
 from kappa_xl.sheets.templates.plan import Plan
 from kappa_xl.sheets.templates.statistics import add_share
-from kappa_xl.sheets.templates.summary import Form, said
+from kappa_xl.sheets.templates.summary import BEFORE_ROUNDING, Form, said
 from kappa_xl.sheets.templates.workings import Workings
 
 TITLE = "Ordinal grading"
@@ -84,7 +84,7 @@ def _add_summary(workbook: Workbook) -> None:
         scale += f'&IF(category_count<{at},""," < "&INDEX(category_texts,{at}))'
     cut = 'IF(cut>1,", positive from "&first_positive,"")'
     form.remark("The scale", Formula(f'=IF(category_count<2,"",{scale}&{cut})'), lines=2)
-    form.close(_METHODS, 4, "Rater A is approved for use:")
+    form.close(_METHODS + BEFORE_ROUNDING, 4, "Rater A is approved for use:")
 
 
 def _add_plan(workbook: Workbook, workings: Workings) -> Plan:

@@ -23,7 +23,7 @@ from kappa_xl.sheets.templates.phrases import (
 )
 from kappa_xl.sheets.templates.plan import Plan
 from kappa_xl.sheets.templates.statistics import PARTS, rate_figures
-from kappa_xl.sheets.templates.summary import LEVEL, Form
+from kappa_xl.sheets.templates.summary import BEFORE_ROUNDING, LEVEL, Form
 from kappa_xl.sheets.templates.workings import Workings
 
 TITLE = "Panel verification"
@@ -139,7 +139,7 @@ def _add_checks(checks: Checks, plan: Plan) -> None:
 
 
 def _add_summary(workbook: Workbook, workings: Workings) -> None:
-    form = Form(workbook, "Summary", TITLE, (28, 9, 21, 10, 21, 7.5, 15))
+    form = Form(workbook, "Summary", TITLE, (28, 9.5, 21, 10, 21, 9.5, 15))
     form.verdict()
     form.names(*((name, role) for role, name in qualitative.RATERS), *qualitative.RECORDS)
     form.names(("planned_by", "Planned by"))
@@ -165,11 +165,12 @@ def _add_summary(workbook: Workbook, workings: Workings) -> None:
     headings = ("Target", "Positives", "PPA", "Negatives", "NPA", "Left out", "Verdict")
     members.add_table(form, TARGETS, headings, cells)
     words.add_words_used(form, workings, LABELS, raters=2)
-    form.close(_METHODS, 3, "The panel is approved for use:")
+    form.close(_METHODS + BEFORE_ROUNDING, 2, "The panel is approved for use:")
 
 
 def _add_counts(workbook: Workbook) -> None:
     form = Form(workbook, "Counts", "Counts for each target")
+    form.paragraph("One equivocal result counts as the opposite of the other method's result.")
     keys = ("both", "extra", "missed", "neither", "left_out", "rows")
     headings = ("Both positive", "Candidate only", "Comparator only", "Both negative", "Left out")
     members.add_table(
@@ -178,4 +179,3 @@ def _add_counts(workbook: Workbook) -> None:
         ("Target", *headings, "Specimens"),
         lambda own: [(own(key), look.FIGURE) for key in keys],
     )
-    form.paragraph("One equivocal result counts as the opposite of the other method's result.")

@@ -191,7 +191,6 @@ class Plan:
         if not self._is_compact:
             place = "on the Plan sheet"
             self.close()
-            self.page.keep_sections_together()
 
         def fault(state: str, text: str) -> tuple[str, str]:
             at = f"MATCH({quoted(state)},plan_states,0)"

@@ -34,7 +34,7 @@ from kappa_xl.sheets.templates.phrases import (
 )
 from kappa_xl.sheets.templates.plan import Plan, number_in, restrict_to, share_in
 from kappa_xl.sheets.templates.statistics import PARTS, rate_figures
-from kappa_xl.sheets.templates.summary import LEVEL, Form, said
+from kappa_xl.sheets.templates.summary import BEFORE_ROUNDING, LEVEL, Form, said
 from kappa_xl.sheets.templates.workings import Workings
 
 TITLE = "Qualitative precision"
@@ -225,4 +225,4 @@ def _add_summary(workbook: Workbook, workings: Workings) -> None:
     headings = ("Level", "Expected", "Hits", "Hit rate", "Invalid", "At least", "Verdict")
     members.add_table(form, LEVELS, headings, cells)
     words.add_words_used(form, workings, LABELS, raters=1)
-    form.close(_METHODS, 3, "The method's precision is acceptable:")
+    form.close(_METHODS + BEFORE_ROUNDING, 3, "The method's precision is acceptable:")

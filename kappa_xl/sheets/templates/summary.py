@@ -37,6 +37,7 @@ _RECORD = (
     "The signed printout or PDF is the record; the workbook recalculates and is not. "
     f"Template: kappa_xl {__version__}."
 )
+BEFORE_ROUNDING = " Limits are applied before rounding."
 _LEVEL = f'IF(confidence_level="",""," "&{exact_percent("confidence_level")})'
 # The confidence level, for a text in the form of `sentence`.
 LEVEL = f"{{{exact_percent('N(confidence_level)')}}}"
@@ -234,7 +235,7 @@ class Form:
         """End with the methods, in the form of `sentence`, comments, and the lines to sign on."""
         self.section("Methods, comments and approval")
         self.paragraph(
-            said(f"{methods} Limits are applied before rounding."),
+            said(methods),
             replace(look.NOTE, vertical="center"),
             lines,
         )

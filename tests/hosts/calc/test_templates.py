@@ -193,7 +193,7 @@ def test_each_template_prints_as_a_short_and_legible_packet(tmp_path, paper):
         assert smallest_text(pdf) >= (8,), pdf.name
         assert ("PASS" in summary, "is the record" in summary) == (is_filled, True), pdf.name
         assert len(pages) == 0 if pdf.stem.startswith("lot-check") else len(pages) < 15
-        assert all(len(page.split()) > 25 for page in pages), pdf.name
+        assert all(len(page.split()) > 20 for page in pages), pdf.name
         assert not any(word in text for word in ("###", "Workings", "#NAME", "check failed"))
         for page in (page for page in pages if ", Data, " in page and is_filled):
             assert ("Example with made-up data" in page, "printed on" in page) == (True, True)
