@@ -62,10 +62,16 @@ def test_the_page_for_one_person():
     assert page("Name") + page("Date") + page("Retraining") == with_person("")["people"][1]
     assert page("Agreement with the key")[0].startswith("92 of 100: 92.0%")
     assert (page("id13"), page("id20")) == ([N, P, "Faint band"], [N, P])
+    assert page("Kappa")[0].startswith("0.706")  # (0.92 - 0.728) / (1 - 0.728)
     assert "In all: 8." in results.text("Person")
     assert "Signature" in results.text("Person")
     assert run().line("PASS", "Person") == ["Every acceptance limit is met."]
     assert "PASS" not in run(**with_person("Three")).text("Person")
+
+
+def test_an_absent_person_has_no_score():
+    results = run(**with_person("Two"), rows=[row[:-1] for row in STAFF.rows])
+    assert "0 of " not in results.text("Person").replace("100 of the", "")
 
 
 INCOMPLETE = {

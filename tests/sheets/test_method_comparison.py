@@ -224,7 +224,7 @@ INCOMPLETE = {
     "an error in the plan": ({"edit": put_named("enter_kappa_limit", "#N/A")}, "not understood"),
     "a lost cell in the plan": ({"edit": repoint("enter_kappa_limit")}, "cut or replaced"),
     "a moved limit": ({"edit": repoint("enter_ppa_limit", "Plan!$B$30")}, "cut or replaced"),
-    "a lost working": ({"edit": repoint("planned_table")}, "independent check"),
+    "a lost working": ({"edit": repoint("planned_table")}, "PPA cannot be judged"),
     "a deleted top row": ({"edit": repoint("data_heading", "Data!$B$3")}, "added or deleted"),
     "one word for two results": ({"categories": [*WORDS, ("pos ", N)]}, "“pos” is listed twice"),
     "a word with no meaning": ({"categories": [*WORDS, ("maybe",)]}, "what “maybe” counts as"),
@@ -291,3 +291,20 @@ def test_the_last_row_is_counted_and_listed():
         Fraction(2 * 400 * 9599, 400 * 9599 + 9600 * 401)
     )
     assert results.listed("Discordant") == [[10005, "id10000", N, P, ""]]
+
+
+@pytest.mark.parametrize(
+    ("word", "meant", "is_refused"),
+    [
+        ("MRSA NEGATIVE", P, True),
+        ("SARS-CoV-2 Detected", N, True),
+        ("Weakly reactive", N, True),
+        ("MTB DETECTED; Rif Resistance NOT DETECTED", P, False),
+        ("Flu A POSITIVE; Flu B NEGATIVE", N, False),
+        ("No virus detected", N, False),
+        ("Gram negative rods", P, False),
+    ],
+)
+def test_an_analysers_wording(word, meant, is_refused):
+    verdict, reason = outcome(method_comparison, PASSING, categories=[(word, meant)]).verdict
+    assert (verdict == "PASS", "the opposite" in reason) == (not is_refused, is_refused)

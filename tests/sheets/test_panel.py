@@ -112,3 +112,8 @@ INCOMPLETE = {
 def test_incomplete(case):
     changes, words = INCOMPLETE[case]
     assert_incomplete(run(**changes), words)
+
+
+def test_positives_that_gave_no_result_are_seen():
+    rows = rows_of({name: [(P, P, 10), ("Invalid", P, 3), (N, N, 40)] for name in ("Flu", "RSV")})
+    assert run(rows=rows).line("Flu")[4] == "3 (3 pos.)"

@@ -51,13 +51,31 @@ def test_a_level_fails_on_its_hit_rate_or_on_invalid_results():
     assert run(invalid_limit="4%").verdict == ("FAIL", "1 of 3 did not meet every limit: Low.")
 
 
+def test_a_level_near_the_cut_off_is_not_judged_on_anything():
+    rows = numbered(("Low", P, 20), ("Cut-off", P, 2), ("Cut-off", "Invalid", 2))
+    assert run(rows=rows, groups=LEVELS[1:]).verdict[0] == "PASS"
+
+
+def test_replicates_with_a_time_belong_to_their_day():
+    rows = [(hour, "Low", P, datetime.datetime(2026, 3, 2, hour)) for hour in range(6, 18)]
+    assert run(rows=rows, groups=LEVELS[2:]).line("2026-03-02", "Details") == ["12 of 12"]
+
+
 INCOMPLETE = {
     "a blank hit rate": ({"groups": [*LEVELS[:2], ("Low", P)]}, "For “Low”, give a least hit rate"),
     "9 for 90": ({"groups": [*LEVELS[:2], ("Low", P, 9)]}, "give a least hit rate"),
     "no expected result": ({"groups": [*LEVELS[:2], ("Low", None, 90)]}, "choose the expected"),
+    "a name that says otherwise": (
+        {"groups": [*LEVELS, ("High positive", N, 90)]},
+        "“High positive”, the expected result is the opposite of its name",
+    ),
     "nothing judged": ({"groups": [(name, x, "None") for name, x, _ in LEVELS]}, "at least one"),
     "too few": ({"least_replicates": 11}, "Blank: Too few replicates"),
-    "a limit that cannot be met": ({"judged_on": "Lower confidence limit"}, "Blank: Too few"),
+    "a limit that cannot be met": (
+        {"judged_on": "Lower confidence limit", "groups": [("Blank", N, 99), *LEVELS[1:]]},
+        "Blank: Too few",
+    ),
+    "one that nothing meets": ({"judged_on": "Lower confidence limit"}, "Nothing can pass"),
     "an unlisted level": ({"groups": LEVELS[1:]}, "its level “Blank” is not on"),
     "a row twice": ({"rows": [*ROWS, ROWS[0]]}, "repeats an earlier id"),
     "no result": ({"edit": put("Data", "C9", None)}, "Data row 9 lacks an entry"),

@@ -250,3 +250,50 @@ def test_the_last_row_and_the_last_category_are_counted(run, most, sheet):
     results = run(rows=rows, categories=listing(*names))
     assert (results.verdict[0], results["pair_counts"][most - 1][0]) == ("PASS", 1)
     assert results.listed(sheet) == [[10004, "id10000", names[-1], "c1", ""]]
+
+
+def isolates(s, i, r, scale=None, **changes):
+    rows = numbered((s, s, 200), (i, i, 10), (r, r, 26), (s, r, 4))
+    return grade(**{"categories": listing(*scale or (s, i, r)), "rows": rows} | changes)
+
+
+@pytest.mark.parametrize(
+    ("names", "more"),
+    [
+        (("S", "I", "R"), ["NS"]),
+        (("Sens", "Int", "Res"), []),
+        (("Susceptible (S)", "Intermediate (I)", "Resistant (R)"), []),
+    ],
+)
+def test_very_major_errors_are_of_the_grade_that_is_named_resistant(names, more):
+    results = isolates(*names, scale=[*names, *more])
+    assert results.verdict == ("FAIL", "Very major errors: 13.3% is above 3.0%.")
+    assert f"resistant is “{names[2]}”" in results.text()
+
+
+def test_the_summary_says_where_susceptibility_is_not_judged():
+    assert "Not judged as a susceptibility test" in isolates("E", "M", "F").text()
+
+
+@pytest.mark.parametrize(
+    "scale",
+    [
+        ("S", "R", "I"),
+        ("I", "S", "R"),
+        ("1+", "2+", "3+", "No AFB", "Scanty"),
+        ("30", "100", "300", "Negative", "Trace"),
+    ],
+)
+def test_a_scale_out_of_order(scale):
+    assert_incomplete(isolates(*scale[:3], scale=scale), "stands after a higher grade")
+
+
+def test_no_resistant_isolates_is_said_in_words():
+    rows = numbered(("S", "S", 40), ("I", "I", 40))
+    assert_incomplete(isolates(*"SIR", rows=rows), "Very major errors cannot be judged")
+
+
+def test_other_words_for_a_grade_are_printed_and_must_not_deny_it():
+    assert "Sensitive = S" in isolates(*"SIR", synonyms=[("Sensitive", "S")]).text()
+    assert_incomplete(isolates(*"SIR", synonyms=[("Susceptible", "R")]), "the opposite")
+    assert_incomplete(isolates("Negative", "1+", "2+", synonyms=[("neg", "1+")]), "the opposite")

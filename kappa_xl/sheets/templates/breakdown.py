@@ -9,7 +9,7 @@ from kappa_xl.render.sheet.page import Page, area
 from kappa_xl.sheets.templates.data import Entries, entries_in
 from kappa_xl.sheets.templates.members import Members
 from kappa_xl.sheets.templates.page import RecordPage
-from kappa_xl.sheets.templates.phrases import key_of, text_or_date
+from kappa_xl.sheets.templates.phrases import FIRST_DAY, key_of, text_or_date
 from kappa_xl.sheets.templates.workings import Workings
 
 # For each of the facts, how many of its values get a line. One more line has all the others.
@@ -35,7 +35,7 @@ def add_breakdown(
     for at, (heading, lines) in enumerate(zip(entries.facts, _LINES, strict=True)):
         name, cells = f"fact_{at + 1}", entries_in(entries.first_fact + at)
         _find_values(workings, name, cells, lines)
-        line = f"IFERROR(MATCH({key_of(cells)},{name}_keys,0),{lines + 1})"
+        line = f"IFERROR(MATCH({_key_of(cells)},{name}_keys,0),{lines + 1})"
         size = (lines + 1) * levels.most
         place = f"({line}-1)*{levels.most}+row_groups"
         # Hits follow the misses, and a row that does not count falls beyond both.
@@ -45,6 +45,12 @@ def add_breakdown(
     page.keep_sections_together()
 
 
+def _key_of(cells: str) -> str:
+    """Return what the cells are compared as. A day's replicates may each have their time."""
+    number = f"IF(ISNUMBER({cells}),{cells},0)"
+    return key_of(f"IF({number}>{FIRST_DAY},INT({number}),{cells})")
+
+
 def _find_values(workings: Workings, name: str, cells: str, count: int) -> None:
     """Define NAME_keys and NAME_texts: a column's first different values, in their order."""
     page = workings.page
@@ -52,10 +58,10 @@ def _find_values(workings: Workings, name: str, cells: str, count: int) -> None:
     page.formula(area(top - 1, 2), "=IF(error_row=0,1,0)")
     page.write(area(top - 1, 3), "|")
     for row in range(top, top + count):
-        is_new = f"ISNA(MATCH({key_of(cells)},C${top - 1}:C{row - 1},0))"
+        is_new = f"ISNA(MATCH({_key_of(cells)},C${top - 1}:C{row - 1},0))"
         page.array(area(row, 2), f"=IF(B{row - 1}=0,0,MIN(IF({is_new},ROW(item_ids))))")
         entry = f"INDEX({cells},B{row}-first_row+1)"
-        page.formula(area(row, 3), f'=IF(B{row}=0,"",{key_of(entry)})')
+        page.formula(area(row, 3), f'=IF(B{row}=0,"",{_key_of(entry)})')
         page.formula(area(row, 4), f'=IF(B{row}=0,"",{text_or_date(entry)})')
     page.write(area(top + count, 4), "Other, or not given")
     page.name(f"{name}_keys", area(top, 3, top + count - 1, 3))

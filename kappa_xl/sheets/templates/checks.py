@@ -105,7 +105,8 @@ class Checks:
         """Define KEY_result for each, and `shortfalls`. Give the condition that all are met."""
         self.workings.section("Limits")
         faults = [_too_few_for(each) for each in criteria if not each.is_observed]
-        self.add("The limits can be met with so many", *faults)
+        lacks = [_nothing_for(each) for each in criteria if each.is_percent]
+        self.add("The limits can be met with so many", *lacks, *faults)
         missed = "&".join(_judge(self.workings, criterion) for criterion in criteria)
         self.workings.define("shortfalls", "Limits not met", f"TRIM({missed})")
         return f"AND({','.join(f'OR({c.key}_result={_MET},{c.limit}={_NONE})' for c in criteria)})"
@@ -167,6 +168,22 @@ def cannot_pass(estimate: str, total: str, limit: str) -> str:
     is_judged = f"AND(judged_on={quoted(LOWER_LIMIT)},COUNT({estimate},{limit})=2)"
     too_few = f"IF({limit}=1,TRUE,{total}<{fewest_to_pass(limit)})"
     return f"IF({is_judged},AND(ROUND({estimate}-{limit},12)>=0,{too_few}),FALSE)"
+
+
+def out_of_reach(limit: str) -> tuple[str, str]:
+    """Return the fault of a limit of 100% on a lower confidence limit."""
+    return (
+        f"AND(judged_on={quoted(LOWER_LIMIT)},{limit}=1)",
+        "Nothing can pass, since no lower confidence limit reaches 100%. Judge by the estimate.",
+    )
+
+
+def _nothing_for(criterion: Criterion) -> tuple[str, str]:
+    """Return the fault of a limit on a share of no items, as of no resistant isolates."""
+    return (
+        f'AND(can_compute,{criterion.limit}<>"",{criterion.key}_total=0)',
+        f"{{{criterion.label}}} cannot be judged: the data have none of the items that it counts.",
+    )
 
 
 def _too_few_for(criterion: Criterion) -> tuple[str, str]:

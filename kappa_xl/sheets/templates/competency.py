@@ -14,6 +14,7 @@ from kappa_xl.sheets.templates.checks import (
     Checks,
     fewest_to_pass,
     judged,
+    out_of_reach,
     result_of,
     same,
 )
@@ -247,10 +248,7 @@ def _add_checks(checks: Checks, plan: Plan) -> None:
             f"Nobody can pass on {{items_used}} samples: even with no miss, the lower limit takes "
             f"{{{fewest}}}. Add samples, or judge by the estimate.",
         ),
-        (
-            f"AND(judged_on={quoted(LOWER_LIMIT)},N(exact_limit)=1)",
-            "Nobody can pass, since no lower limit reaches 100%. Judge by the estimate.",
-        ),
+        out_of_reach("N(exact_limit)"),
         ("MAX(key_totals)=items_used", "The key must hold at least two different results."),
     )
     all_pass = members.judge(checks, PEOPLE)

@@ -2,7 +2,7 @@
 
 from kappa_xl.render.sheet.page import quoted
 from kappa_xl.sheets.templates.checks import Criterion
-from kappa_xl.sheets.templates.labels import Labels
+from kappa_xl.sheets.templates.labels import Labels, first_label
 from kappa_xl.sheets.templates.phrases import in_quotes, key_of, keys
 from kappa_xl.sheets.templates.plan import Plan
 from kappa_xl.sheets.templates.statistics import add_share
@@ -11,10 +11,10 @@ from kappa_xl.sheets.templates.workings import Workings
 _SUSCEPTIBLE, _RESISTANT = ("S", "Susceptible", "Sensitive"), ("R", "Resistant")
 # Words whose order is beyond doubt, from the lowest up.
 _LADDER = (
-    ("Negative", "Neg", "None", "Absent", "Nil", "-", "Not detected"),
-    ("Trace", "Rare"),
+    ("Negative", "Neg", "None", "Absent", "Nil", "-", "Not detected", "No growth", "No AFB"),
+    ("Trace", "Rare", "Scanty"),
     ("1+", "+", "Low", "Mild", "Small", "Weak", "Few", *_SUSCEPTIBLE),
-    ("2+", "++", "Medium", "Mid", "Moderate", "Intermediate"),
+    ("2+", "++", "Medium", "Mid", "Moderate", "Intermediate", "I"),
     ("3+", "+++", "High", "Severe", "Large", "Strong", "Many", *_RESISTANT),
     ("4+", "++++"),
 )
@@ -38,14 +38,20 @@ def add_to_plan(plan: Plan) -> None:
     plan.share("ppa_limit", "Lowest PPA at the cut (%)", hint, required=False)
     plan.share("npa_limit", "Lowest NPA at the cut (%)", hint, required=False)
     plan.section("Where the scale runs from susceptible to resistant")
-    hint = (
-        "Left empty, it is Yes if the scale starts with Susceptible or S, and has Resistant or R."
-    )
+    hint = "Left empty, it is Yes if the scale has Susceptible or S, and Resistant or R."
     plan.choice(
         "susceptibility", "It is a susceptibility test", hint, ("Yes", "No"), required=False
     )
     for key, (label, limit, hint) in _ERRORS.items():
         plan.small_share(f"{key}_limit", f"Highest rate of {label.lower()} (%)", hint, limit)
+
+
+def _says_susceptible(texts: str) -> str:
+    return f'(({texts}="|s")+(LEFT({texts},5)="|susc")+(LEFT({texts},5)="|sens")>0)'
+
+
+def _says_resistant(texts: str) -> str:
+    return f'(({texts}="|r")+(LEFT({texts},4)="|res")>0)'
 
 
 def add_figures(workings: Workings) -> None:
@@ -57,17 +63,19 @@ def add_figures(workings: Workings) -> None:
     for key, side in (("ppa", ">="), ("npa", "<")):
         is_so = f"(cut>1)*(across{side}cut)"
         add_share(workings, key, key.upper(), count(f"{is_so}*(down{side}cut)"), count(is_so))
-    named = ",".join(
-        f"SUMPRODUCT(--ISNUMBER(MATCH(category_keys,{keys(words)},0)))>0"
-        for words in (_SUSCEPTIBLE, _RESISTANT)
-    )
-    is_so = f'IF(susceptibility="",AND({named}),susceptibility="Yes")'
+    for name, says in (("susceptible", _says_susceptible), ("resistant", _says_resistant)):
+        found = f"IFERROR(MATCH(TRUE,{says('category_keys')},0),0)"
+        workings.array(f"named_{name}", f"The grade that is named {name}", found)
+    is_so = 'IF(susceptibility="",named_susceptible*named_resistant>0,susceptibility="Yes")'
     workings.define("is_susceptibility", "It is a susceptibility test", is_so)
-    resistant, susceptible = "(across=category_count)", "(across=1)"
+    workings.define("susceptible_grade", "The susceptible grade", "MAX(1,named_susceptible)")
+    last = "IF(named_resistant=0,MAX(1,category_count),named_resistant)"
+    workings.define("resistant_grade", "The resistant grade", last)
+    resistant, susceptible = "(across=resistant_grade)", "(across=susceptible_grade)"
     minor = "items_used-exact_hits-very_major_hits-major_hits"
     shares = {
-        "very_major": (count(f"{resistant}*(down=1)"), count(resistant)),
-        "major": (count(f"{susceptible}*(down=category_count)"), count(susceptible)),
+        "very_major": (count(f"{resistant}*(down=susceptible_grade)"), count(resistant)),
+        "major": (count(f"{susceptible}*(down=resistant_grade)"), count(susceptible)),
         "minor": (minor, "items_used"),
     }
     for key, (hits, total) in shares.items():
@@ -97,7 +105,9 @@ def disorder(workings: Workings, labels: Labels) -> tuple[str, str]:
     numbers = "IF(ISNUMBER(category_numbers),category_numbers+1,0)"
     workings.array("number_ranks", "And of the numbers", numbers, labels.most)
     places = f"INDEX(label_places,1):INDEX(label_places,{labels.most})"
-    falls = []
+    # A word for nothing, or for a trace, is also below every number from 1 up.
+    word = f"LOOKUP(across,{places},word_ranks)"
+    falls = [f"(LOOKUP(down,{places},number_ranks)>=2)*({word}>0)*({word}<=2)"]
     for name in ("word_ranks", "number_ranks"):
         earlier, later = (f"LOOKUP({each},{places},{name})" for each in ("down", "across"))
         falls.append(f"({earlier}>{later})*({later}>0)")
@@ -108,4 +118,23 @@ def disorder(workings: Workings, labels: Labels) -> tuple[str, str]:
         "misplaced_grade>0",
         f"{in_quotes('{INDEX(category_texts,misplaced_grade)}')} stands after a higher grade. List "
         "the scale from the lowest to the highest.",
+    )
+
+
+def opposite_synonym(workings: Workings, labels: Labels) -> tuple[str, str]:
+    """Return the fault of another word that counts as a grade which it denies."""
+    is_synonym = f"(label_places>{labels.blank + labels.most})"
+    is_lowest = f"ISNUMBER(MATCH(label_keys,{keys(_LADDER[0])},0))"
+    is_listed_lowest = f"ISNUMBER(MATCH(INDEX(category_keys,1),{keys((*_LADDER[0], '0'))},0))"
+    denials = (
+        f"{is_lowest}*{is_listed_lowest}*(label_meanings>1)",
+        f"is_susceptibility*{_says_susceptible('label_keys')}*(label_meanings=resistant_grade)",
+        f"is_susceptibility*{_says_resistant('label_keys')}*(label_meanings=susceptible_grade)",
+    )
+    condition = f"{is_synonym}*({'+'.join(denials)})>0"
+    word = first_label(workings, "label_opposite", "Says the opposite", condition)
+    return (
+        f'{word}<>""',
+        f"{in_quotes('{' + word + '}')} counts as the opposite of what it says. Correct that on "
+        f"the {labels.sheet} sheet.",
     )

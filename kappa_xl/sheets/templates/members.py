@@ -50,8 +50,8 @@ def outcome(
     has_passed = ",".join(f'{result}="Met"' for result in results)
     verdict = first_of(
         ('[lack]<>""', '"INCOMPLETE"'),
-        (f"OR({has_failed})", '"FAIL"'),
         *filter(None, [unjudged]),
+        (f"OR({has_failed})", '"FAIL"'),
         (f"AND({has_passed})", '"PASS"'),
         otherwise='"INCOMPLETE"',
     )

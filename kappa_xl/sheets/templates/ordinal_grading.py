@@ -10,7 +10,13 @@ from kappa_xl.sheets.templates.assembly import finish
 from kappa_xl.sheets.templates.checks import Checks, Criterion
 from kappa_xl.sheets.templates.labels import Labels, add_categories, add_label_check
 from kappa_xl.sheets.templates.page import RecordPage
-from kappa_xl.sheets.templates.phrases import as_percent, in_quotes, or_dash, with_interval
+from kappa_xl.sheets.templates.phrases import (
+    as_percent,
+    in_quotes,
+    or_dash,
+    sentence,
+    with_interval,
+)
 from kappa_xl.sheets.templates.plan import Plan
 from kappa_xl.sheets.templates.statistics import add_share
 from kappa_xl.sheets.templates.summary import BEFORE_ROUNDING, Form, said
@@ -83,7 +89,19 @@ def _add_summary(workbook: Workbook) -> None:
     for at in range(3, LABELS.most + 1):
         scale += f'&IF(category_count<{at},""," < "&INDEX(category_texts,{at}))'
     cut = 'IF(cut>1,", positive from "&first_positive,"")'
-    form.remark("The scale", Formula(f'=IF(category_count<2,"",{scale}&{cut})'), lines=2)
+    errors = sentence(
+        f". Susceptible is {in_quotes('{INDEX(category_texts,susceptible_grade)}')}, and resistant "
+        f"is {in_quotes('{INDEX(category_texts,resistant_grade)}')}."
+    )
+    errors = f'IF(is_susceptibility,{errors},". Not judged as a susceptibility test.")'
+    form.remark("The scale", Formula(f'=IF(category_count<2,"",{scale}&{cut}&{errors})'), lines=2)
+    first = LABELS.blank + LABELS.most + 1
+    words = "&".join(
+        f'IF(INDEX(label_meanings,{at})=0,"",INDEX(label_texts,{at})&" = "&'
+        f'INDEX(category_texts,MAX(1,INDEX(label_meanings,{at})))&";  ")'
+        for at in range(first, first + LABELS.synonyms)
+    )
+    form.remark("Other words for a grade", Formula(f'=IFERROR({words},"")'), lines=2)
     form.close(_METHODS + BEFORE_ROUNDING, 4, "Rater A is approved for use:")
 
 
@@ -196,5 +214,10 @@ def _add_checks(checks: Checks, plan: Plan) -> None:
         f"Too few items of grade {in_quotes('{rarest_grade}')} by rater B: {{rarest_items}} of the "
         "{least_each} planned.",
     )
-    add_label_check(checks, LABELS, grade_checks.disorder(workings, LABELS))
+    add_label_check(
+        checks,
+        LABELS,
+        grade_checks.disorder(workings, LABELS),
+        grade_checks.opposite_synonym(workings, LABELS),
+    )
     rated.add_checks(checks, ENTRIES, CRITERIA, too_few)

@@ -8,7 +8,14 @@ from kappa_xl.render.sheet import look
 from kappa_xl.render.sheet.page import Formula, new_workbook
 from kappa_xl.sheets.templates import counting, groups, members, qualitative, samples, words
 from kappa_xl.sheets.templates.assembly import finish
-from kappa_xl.sheets.templates.checks import Checks, cannot_pass, judged, result_of, same
+from kappa_xl.sheets.templates.checks import (
+    Checks,
+    cannot_pass,
+    judged,
+    out_of_reach,
+    result_of,
+    same,
+)
 from kappa_xl.sheets.templates.data import Entries, add_data
 from kappa_xl.sheets.templates.data_checks import add_data_checks
 from kappa_xl.sheets.templates.listing import add_pair_list
@@ -105,6 +112,7 @@ def _figures(target: int) -> Figures:
         "missed": ("Comparator only", discordant((2, 1))),
         "neither": ("Both negative", count((2, 2))),
         "left_out": ("Left out", "[rows]-[both]-[extra]-[missed]-[neither]"),
+        "lost": ("Of those, comparator positive", count((4, 1))),
         **rate_figures("ppa", "[both]", "[both]+[missed]"),
         **rate_figures("npa", "[neither]", "[neither]+[extra]"),
         **{
@@ -129,7 +137,9 @@ def _add_checks(checks: Checks, plan: Plan) -> None:
     plan.add_check(checks)
     words.add_word_check(checks, LABELS)
     add_data_checks(checks, ENTRIES)
-    groups.add_group_checks(checks, TARGETS, "Targets")
+    groups.add_group_checks(
+        checks, TARGETS, "Targets", out_of_reach("MAX(N(ppa_limit),N(npa_limit))")
+    )
     checks.add("There are results", ("results_entered=0", "Enter the results on the Data sheet."))
     all_pass = members.judge(checks, TARGETS)
     has_same_rows = same("rows_checksum", "plain_rows_checksum")
@@ -139,7 +149,7 @@ def _add_checks(checks: Checks, plan: Plan) -> None:
 
 
 def _add_summary(workbook: Workbook, workings: Workings) -> None:
-    form = Form(workbook, "Summary", TITLE, (28, 9.5, 21, 10, 21, 9.5, 15))
+    form = Form(workbook, "Summary", TITLE, (26, 9.5, 21, 10, 21, 11.5, 15))
     form.verdict()
     form.names(*((name, role) for role, name in qualitative.RATERS), *qualitative.RECORDS)
     form.names(("planned_by", "Planned by"))
@@ -160,7 +170,9 @@ def _add_summary(workbook: Workbook, workings: Workings) -> None:
             texts.append(f'{own(hits)}&" of "&{own(f"{key}_total")}')
             texts.append(with_limits([own(f"{key}_{part}") for part in PARTS], as_percent))
         verdict = f'IF({own("lack")}="",{members.verdict_of(own)},{own("lack")})'
-        return [(text, look.FIGURE) for text in (*texts, own("left_out"), verdict)]
+        left_out = f'{own("left_out")}&" ("&{own("lost")}&" pos.)"'
+        left_out = f"IF({own('lost')}=0,{own('left_out')},{left_out})"
+        return [(text, look.FIGURE) for text in (*texts, left_out, verdict)]
 
     headings = ("Target", "Positives", "PPA", "Negatives", "NPA", "Left out", "Verdict")
     members.add_table(form, TARGETS, headings, cells)

@@ -14,6 +14,7 @@ from kappa_xl.sheets.templates.listing import shortened
 from kappa_xl.sheets.templates.members import Members
 from kappa_xl.sheets.templates.phrases import (
     NO_VALUE,
+    as_decimal,
     as_percent,
     between,
     first_of,
@@ -70,8 +71,15 @@ def add_person(
         f"{{{own('hits')}}} of {{items_used}}: {{{as_percent(own('share'))}}}, with a lower "
         f"confidence limit of {{{as_percent(own('low'))}}}"
     )
-    form.remark("Agreement with the key", of_person(sentence(agreement)))
-    form.remark("Weakest result", of_person(own("weakest_text")))
+    kappa = f'IF({own("kappa")}="",{NO_VALUE},{as_decimal(own("kappa"))})'
+    kappa_low = as_decimal(own("kappa_low"))
+    kappa += f'&IF({own("kappa_low")}="","",", with a lower confidence limit of "&{kappa_low})'
+    for caption, figure in (
+        ("Agreement with the key", sentence(agreement)),
+        ("Weakest result", own("weakest_text")),
+        ("Kappa", kappa),
+    ):
+        form.remark(caption, of_person(f"IF({own('blanks')}>0,{NO_VALUE},{figure})"))
     _add_misses(form, workings, entries, own)
     form.section("Signatures")
     form.signatures("The person", "Assessed by")

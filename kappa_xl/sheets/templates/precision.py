@@ -14,6 +14,7 @@ from kappa_xl.sheets.templates.checks import (
     Checks,
     cannot_pass,
     judged,
+    out_of_reach,
     result_of,
     same,
 )
@@ -132,7 +133,7 @@ def _figures(level: int) -> Figures:
     table = "[hits]*{1,0;0,0}+([rate_total]-[hits])*{0,0;1,0}+{0,1;0,1}"
     asked = f'IFERROR(INDEX(KAPPA_PPA_NPA({table},,confidence_level),1,2),"")'
     lacks = [
-        ("[rate_total]<N(least_replicates)", "Too few replicates"),
+        ('[rate_total]<IF([limit]="",1,N(least_replicates))', "Too few replicates"),
         (cannot_pass("[rate_estimate]", "[rate_total]", "[limit]"), "Too few replicates"),
     ]
     return {
@@ -187,8 +188,14 @@ def _add_checks(checks: Checks, plan: Plan) -> None:
         LEVELS,
         "Levels",
         first_level("unexpected_level", "group_expected=0", "choose the expected result."),
+        first_level(
+            "opposite_level",
+            words.says_the_opposite("group_keys", "group_expected"),
+            "the expected result is the opposite of its name. Correct one of them.",
+        ),
         first_level("unlimited_level", 'group_least=""', "give a least hit rate, or type None."),
         ("COUNT(group_least)=0", "Give at least one level a least hit rate."),
+        out_of_reach("MAX(group_least)"),
     )
     checks.add("There are results", ("results_entered=0", "Enter the results on the Data sheet."))
     all_pass = members.judge(checks, LEVELS)

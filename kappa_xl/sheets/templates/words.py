@@ -19,6 +19,10 @@ RESULTS = ("Positive", "Negative", "Equivocal", "Invalid")
 POSITIVE_WORDS = ("Pos", "+", "Detected", "Reactive", "Present")
 NEGATIVE_WORDS = ("Neg", "-", "Not detected", "Undetected", "Non-reactive", "Nonreactive", "Absent")
 
+_DENIALS = (
+    *("not detected", "none detected", "undetected"),
+    *("non-reactive", "non reactive", "nonreactive"),
+)
 _TOP = 4
 _LAST_ROW = 1_048_576
 _WORDS_SHOWN = 6
@@ -80,7 +84,8 @@ def _read_words(workings: Workings, sheet: str) -> None:
 def add_word_check(checks: Checks, labels: Labels) -> None:
     workings, sheet = checks.workings, labels.sheet
     unsaid = first_label(workings, "label_unsaid", "Has no meaning", "label_meanings=0")
-    opposite = first_label(workings, "label_opposite", "Says the opposite", _says_the_opposite())
+    is_opposite = says_the_opposite("label_keys", "label_meanings")
+    opposite = first_label(workings, "label_opposite", "Says the opposite", is_opposite)
     workings.array("label_gaps", "Gaps", f'SUM(IFERROR(--({tidied("declared_labels")}=""),1))')
     checks.add(
         "The words are listed, once each",
@@ -101,17 +106,31 @@ def add_word_check(checks: Checks, labels: Labels) -> None:
     )
 
 
-def _says_the_opposite() -> str:
-    """Return an array's condition that a positive word counts as negative, or the reverse."""
+def says_the_opposite(texts: str, meanings: str) -> str:
+    """Return an array's condition that a positive word counts as negative, or the reverse.
 
-    def says(start: str, words: Sequence[str], phrase: str) -> str:
-        is_listed = f"ISNUMBER(MATCH(label_keys,{keys(words)},0))"
-        holds_phrase = f'(SUBSTITUTE(label_keys,"{phrase}","")<>label_keys)'
-        return f'((LEFT(label_keys,4)="|{start}")+{is_listed}+{holds_phrase}>0)'
+    A text that says both, as the report of two targets does, may count as either.
+    """
 
-    is_negative = says("neg", (*NEGATIVE_WORDS, "Non reactive", "None detected"), "not detected")
-    is_positive = says("pos", POSITIVE_WORDS, " positive")
-    return f"({is_negative}*(label_meanings=1)+{is_positive}*(label_meanings=2)>0)"
+    def holds(text: str, *phrases: str) -> str:
+        return "+".join(f'(SUBSTITUTE({text},"{phrase}","")<>{text})' for phrase in phrases)
+
+    def says(start: str, words: Sequence[str], endings: Sequence[str]) -> str:
+        ends = "+".join(f'(RIGHT({texts},{len(end)})="{end}")' for end in endings)
+        return f'((LEFT({texts},4)="|{start}")+ISNUMBER(MATCH({texts},{keys(words)},0))+{ends}>0)'
+
+    affirmed = texts
+    for denial in _DENIALS:
+        affirmed = f'SUBSTITUTE({affirmed},"{denial}","")'
+    denies = f"({affirmed}<>{texts})"
+    is_negative = f"({says('neg', NEGATIVE_WORDS, (' negative', ' neg'))}+{denies}>0)"
+    is_positive = says("pos", POSITIVE_WORDS, (" positive", " pos", " detected", " reactive"))
+    is_also_positive = holds(affirmed, "|pos", " pos", "detected", "reactive")
+    is_also_negative = f"{denies}+{holds(texts, 'neg', '|no ', ' no ', 'not ')}"
+    return (
+        f"({is_negative}*({is_also_positive}=0)*({meanings}=1)"
+        f"+{is_positive}*({is_also_negative}=0)*({meanings}=2)>0)"
+    )
 
 
 def add_words_used(form: Form, workings: Workings, labels: Labels, raters: int) -> None:
