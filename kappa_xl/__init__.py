@@ -4,12 +4,14 @@ from kappa_xl.catalogue.cohen import methods_sentence, report_rows
 from kappa_xl.catalogue.library import (
     bland_altman,
     brennan_prediger,
+    compare_raters,
     conger_kappa,
     fleiss_kappa,
     fleiss_z,
     gwet_ac,
     icc,
     krippendorff_alpha,
+    measurement_error,
     weighted_alpha,
 )
 from kappa_xl.core.accuracy import diagnostic_accuracy
@@ -51,6 +53,7 @@ __all__ = [
     "brennan_prediger",
     "category_agreement",
     "cohen_kappa",
+    "compare_raters",
     "conger_kappa",
     "cross_table",
     "diagnostic_accuracy",
@@ -63,6 +66,7 @@ __all__ = [
     "kappa_sample_size",
     "krippendorff_alpha",
     "mcnemar_p",
+    "measurement_error",
     "methods_sentence",
     "ppa_sample_size",
     "prevalence_index",

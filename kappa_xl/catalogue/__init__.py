@@ -9,12 +9,14 @@ from kappa_xl.catalogue import (
     categories,
     checks,
     cohen,
+    comparisons,
     grades,
     icc,
     many_raters,
     measurements,
     planning,
     pooling,
+    trials,
 )
 from kappa_xl.catalogue.declaration import Statistic, WorksheetFunction
 
@@ -33,7 +35,9 @@ _MODULES = (
     grades,
     categories,
     pooling,
+    comparisons,
     many_raters,
+    trials,
     icc,
     measurements,
     planning,

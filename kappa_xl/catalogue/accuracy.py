@@ -81,6 +81,8 @@ def _positive_is_first(table: CountTable, positive: object) -> bool:
 
 
 def _accuracy(data: Data) -> Accuracy:
+    if data.has_trials:
+        raise InputError("Repeated trials take no positive label; analyse one trial at a time.")
     if not of_two_raters(data):
         raise InputError(
             "A positive label needs the categories of two raters, the candidate first; or one "
@@ -104,9 +106,13 @@ def _roles(data: Data) -> str:
     return f"{first} is judged against the {role} {second}. The positive label is {positive}."
 
 
-def _of_whom(data: Data) -> str:
+def _as_positive(data: Data) -> str:
+    return f"With {quoted(data.settings.positive)} as positive"
+
+
+def _ppa_in_words(data: Data) -> str:
     candidate, comparator = map(quoted, data.raters)
-    return f" of {candidate} with {comparator}"
+    return f"{_as_positive(data)}, the positive percent agreement of {candidate} with {comparator}"
 
 
 def _against_comparator(data: Data) -> bool:
@@ -130,7 +136,16 @@ def _part(key: str, label: str | Callable[[Data], str], unit: Unit, method: str)
 
 
 def _rate(key: str, label: str) -> Statistic:
-    return replace(_part(key, label, SHARE, "wilson"), fact=_roles, is_in_summary=True)
+    def by_cluster(data: Data) -> object:
+        _accuracy(data)  # which refuses any but two categories
+        positive = 0 if _positive_is_first(data.table, data.settings.positive) else 1
+        return data.pairs.sensitivity(positive if key == "sensitivity" else 1 - positive)
+
+    def in_words(data: Data) -> str:
+        return f"{_as_positive(data)}, sensitivity" if key == "sensitivity" else label
+
+    part = _part(key, label, SHARE, "wilson")
+    return replace(part, fact=_roles, is_in_summary=True, by_cluster=by_cluster, in_words=in_words)
 
 
 def _agreement(rate: Statistic, key: str, side: str) -> Statistic:
@@ -139,9 +154,7 @@ def _agreement(rate: Statistic, key: str, side: str) -> Statistic:
         key=key,
         label=key.upper(),
         applies=_against_comparator,
-        in_words=lambda data: (
-            f"{side} percent agreement" + (_of_whom(data) if key == "ppa" else "")
-        ),
+        in_words=lambda data: _ppa_in_words(data) if key == "ppa" else f"{side} percent agreement",
     )
 
 

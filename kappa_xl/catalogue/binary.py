@@ -10,6 +10,11 @@ PREVALENCE = Statistic(
 )
 BIAS = Statistic("bias", "Bias index", NUMBER, lambda d: bias_index(d.table), of_two_by_two)
 MCNEMAR = Statistic(
-    "mcnemar", "McNemar's test (exact p)", P_VALUE, lambda d: mcnemar_p(d.table), of_two_by_two
+    "mcnemar",
+    "McNemar's test (exact p)",
+    P_VALUE,
+    lambda d: mcnemar_p(d.table),
+    of_two_by_two,
+    is_a_test=True,
 )
 OF_TWO_BY_TWO = (PREVALENCE, BIAS, MCNEMAR)

@@ -54,7 +54,7 @@ def kappa_table(
     missing: inputs.Missing = None,
 ) -> Block:
     """Counts two raters' raw ratings into a square table with headings, ready for KAPPA."""
-    ratings, headings = read_pair(ratings_a, ratings_b, Arguments(categories, layout, missing))
+    ratings, headings, *_ = read_pair(ratings_a, ratings_b, Arguments(categories, layout, missing))
     if not ratings.scale.size:
         raise UndefinedError("There are no ratings to count.")
     inputs.check_labels_fit(table := ratings.table())

@@ -1,6 +1,7 @@
 """Cohen's kappa, and the figures that help to read it."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any, TypeAlias
 
@@ -23,6 +24,7 @@ from kappa_xl.core.errors import InputError, KappaError, OutOfRangeError
 from kappa_xl.core.grades import grade_agreement
 from kappa_xl.core.intervals import DEFAULT_LEVEL, as_level
 from kappa_xl.core.options import choose
+from kappa_xl.core.pairs import kappa_of_pairs
 from kappa_xl.core.table import Label
 from kappa_xl.core.weights import as_weights
 from kappa_xl.reading.cells import as_grid, describe, number_in, read_scalar
@@ -48,6 +50,7 @@ COHEN = Statistic(
     role="coefficient",
     intervals=INTERVALS,
     steady_interval=lambda data: data.kappa.steady_method,
+    by_cluster=lambda data: kappa_of_pairs(data.ratings, [(0, 1)], data.settings.weights),
     in_words=partial(wording.with_weights, "Cohen's kappa"),
     method_note="Cohen's kappa has the standard error of Fleiss, Cohen and Everitt (1969), on "
     "which a Wald interval rests. A score interval holds every kappa that chi-square does not "
@@ -72,8 +75,12 @@ def _gwet_label(data: Data) -> str:
 PO = _further("po", "Observed agreement (po)", COEFFICIENT, lambda data: data.agreement.po)
 PE = _further("pe", "Chance agreement (pe)", COEFFICIENT, lambda data: data.agreement.pe)
 MAX = _further("max", "Maximum kappa (unweighted)", KAPPA, lambda data: data.agreement.maximum)
-Z = _further("z", "z (test of kappa = 0)", NUMBER, lambda data: data.kappa.z)
-P = _further("p", "p (two-sided)", P_VALUE, lambda data: data.kappa.p_value)
+Z = replace(
+    _further("z", "z (test of kappa = 0)", NUMBER, lambda data: data.kappa.z), is_a_test=True
+)
+P = replace(
+    _further("p", "p (two-sided)", P_VALUE, lambda data: data.kappa.p_value), is_a_test=True
+)
 PABAK = _further("pabak", "PABAK", KAPPA, lambda data: data.agreement.pabak)
 AC1 = _further("ac1", _gwet_label, KAPPA, lambda data: data.agreement.ac1)
 _COMPANIONS = (MAX, Z, P, PABAK, AC1)

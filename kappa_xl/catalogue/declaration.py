@@ -8,7 +8,9 @@ from typing import Any, Literal, TypeAlias, get_args
 
 from kappa_xl.catalogue.inputs import Data, Kind
 from kappa_xl.catalogue.units import level_text
+from kappa_xl.core.binary import Rate
 from kappa_xl.core.errors import KappaError, OutOfRangeError, UndefinedError
+from kappa_xl.core.units import UnitSums
 from kappa_xl.reading.cells import is_omitted
 from kappa_xl.render.cells import Block, Value
 from kappa_xl.render.document import Figure, Unit
@@ -39,6 +41,12 @@ class Statistic:
     fact: Callable[[Data], str] | None = None
     caution: Callable[[Data], str | None] | None = None
     is_in_summary: bool = False
+    # Whether a coefficient that is not the main one is in the sentence too.
+    is_in_sentence: bool = False
+    # Its result where the items are in clusters. Without one it then has no interval, and a test
+    # is not given at all.
+    by_cluster: Callable[[Data], Any] | None = None
+    is_a_test: bool = False
 
     def without_value(self, data: Data, reason: str | None = None) -> Figure:
         label = self.label if isinstance(self.label, str) else self.label(data)
@@ -50,20 +58,32 @@ class Statistic:
     def figure(self, data: Data) -> Figure:
         figure = self.without_value(data)
         try:
-            result = self.compute(data)
+            is_clustered = data.has_clusters and bool(self.intervals)
+            result = (self.by_cluster if is_clustered and self.by_cluster else self.compute)(data)
             figure = replace(figure, estimate=result.estimate if self.intervals else result)
-            if self.intervals and hasattr(result, "standard_error"):
+            if is_clustered and not self.by_cluster:
+                return replace(
+                    figure, reason=f"{figure.label} has no interval that allows for clusters."
+                )
+            if isinstance(result, Rate):
+                figure = replace(figure, count=result)
+            elif self.intervals and hasattr(result, "standard_error"):
                 figure = replace(figure, se=result.standard_error())
         except UndefinedError as error:
             return replace(figure, reason=str(error))
         if not self.intervals:
             return figure
         try:
-            choice = [self._method(data)] if len(self.intervals) > 1 else []
-            interval = result.confidence_interval(data.settings.level, *choice)
+            interval = result.confidence_interval(data.settings.level, *self._choice(result, data))
         except (UndefinedError, OutOfRangeError) as error:
             return replace(figure, reason=str(error))
         return replace(figure, low=interval.low, high=interval.high, method=interval.method)
+
+    def _choice(self, result: object, data: Data) -> list[str]:
+        """Return the kind of interval to ask for, or nothing where the result has only one."""
+        if isinstance(result, UnitSums):
+            return ["t" if data.settings.method == "t" else "beta"]
+        return [self._method(data)] if len(self.intervals) > 1 else []
 
     def _method(self, data: Data) -> str:
         method, minimum = data.settings.method, data.settings.minimum

@@ -6,6 +6,7 @@ from kappa_xl.catalogue.units import COUNT, P_VALUE, SHARE
 from kappa_xl.core.binary import Rate
 from kappa_xl.core.errors import InputError, UndefinedError
 from kappa_xl.core.grades import GradeAgreement, grade_agreement
+from kappa_xl.core.units import UnitSums
 
 # Among three grades, guessing comes within one 78% of the time.
 FEWEST_FOR_WITHIN_ONE = 4
@@ -35,12 +36,18 @@ def _within_one(data: Data) -> Rate:
         raise UndefinedError(str(error)) from error  # the other figures stand
 
 
+def _within_one_by_cluster(data: Data) -> UnitSums:
+    _within_one(data)  # which refuses a scale whose steps are not known
+    return data.pairs.sums(abs(data.pairs.first - data.pairs.second) <= 1)
+
+
 EXACT = Statistic(
     "exact",
     "Exact agreement",
     SHARE,
-    lambda data: Rate(data.table.agreements, data.n),
+    lambda data: data.pairs.raw_agreement(),
     _of_many_grades,
+    by_cluster=lambda data: data.pairs.raw_agreement(),
     role="companion",
     intervals=("wilson",),
 )
@@ -50,6 +57,7 @@ WITHIN_ONE = Statistic(
     SHARE,
     _within_one,
     _of_many_grades,
+    by_cluster=_within_one_by_cluster,
     role="companion",
     intervals=("wilson",),
 )
@@ -73,4 +81,5 @@ DIRECTION = Statistic(
     P_VALUE,
     lambda data: _grades(data).p_value,
     _of_grades,
+    is_a_test=True,
 )

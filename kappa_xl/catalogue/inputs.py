@@ -1,7 +1,7 @@
 """Typed inputs: the kinds of argument with their help and converters, and a statistic's data."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, TypeAlias
 
@@ -9,6 +9,7 @@ from kappa_xl.core.bland_altman import BlandAltman, bland_altman
 from kappa_xl.core.cohen import Agreement, CohenKappa, agreement, cohen_kappa
 from kappa_xl.core.errors import InputError
 from kappa_xl.core.icc import FORMS
+from kappa_xl.core.item_rates import RatedPairs
 from kappa_xl.core.options import quoted
 from kappa_xl.core.ratings import Ratings
 from kappa_xl.core.table import MAX_CATEGORIES, CountTable, Label
@@ -22,6 +23,7 @@ from kappa_xl.reading.cells import (
     read_word,
 )
 from kappa_xl.reading.count_tables.table import read_count_table
+from kappa_xl.reading.datasets import Dataset
 from kappa_xl.reading.labels import label_key
 from kappa_xl.reading.ranges import Arguments, RatingsRange, read_block
 from kappa_xl.reading.setup import Analysis
@@ -101,6 +103,9 @@ WithLabels: TypeAlias = Annotated[
     bool, Kind("TRUE adds a row and a column of headings to the result.", read_truth)
 ]
 Missing: TypeAlias = Annotated[Cells, "A label, or a range of labels, that means not rated."]
+Clusters: TypeAlias = Annotated[
+    Cells, "Where items are not independent: a column that names each one's patient or other unit."
+]
 
 
 @dataclass(frozen=True)
@@ -109,6 +114,43 @@ class Data:
 
     source: Ratings | CountTable
     settings: Analysis
+    # With repeated trials: whose each column is. The reference is nobody's.
+    persons: tuple[str | None, ...] = ()
+
+    @classmethod
+    def of(cls, dataset: Dataset, settings: Analysis) -> "Data":
+        data, whose = cls(dataset.data, settings), dataset.persons
+        if whose is None:
+            return data
+        if not data.are_categories or settings.metric:
+            raise InputError("Trials are analysed as categories or grades, and by kappa alone.")
+        return replace(data, persons=tuple(whose[name] for name in data.raters))
+
+    @property
+    def has_trials(self) -> bool:
+        return bool(self.persons)
+
+    @cached_property
+    def trials(self) -> dict[str, list[int]]:
+        """Each rater's columns."""
+        found: dict[str, list[int]] = {}
+        for column, person in enumerate(self.persons):
+            if person is not None:
+                found.setdefault(person, []).append(column)
+        return found
+
+    @property
+    def has_clusters(self) -> bool:
+        return self.has_ratings and self.ratings.clusters is not None
+
+    @cached_property
+    def pairs(self) -> RatedPairs:
+        """Two raters' ratings: item by item where they are in clusters, or else cell by cell."""
+        return (
+            RatedPairs.of_ratings(self.ratings)
+            if self.has_clusters
+            else RatedPairs.of_table(self.table)
+        )
 
     @property
     def has_ratings(self) -> bool:
@@ -165,7 +207,8 @@ class Data:
 
 
 def of_two_raters(data: Data) -> bool:
-    return data.are_categories and data.knows_raters and len(data.raters) == 2
+    is_a_pair = data.knows_raters and len(data.raters) == 2
+    return data.are_categories and is_a_pair and not data.has_trials
 
 
 def of_two_by_two(data: Data) -> bool:
@@ -173,7 +216,7 @@ def of_two_by_two(data: Data) -> bool:
 
 
 def of_many_raters(data: Data) -> bool:
-    return data.are_categories and not of_two_raters(data)
+    return data.are_categories and not (of_two_raters(data) or data.has_trials)
 
 
 def check_labels_fit(table: CountTable) -> None:

@@ -4,12 +4,18 @@ from typing import Any, TypeAlias
 
 from kappa_xl.core import icc as intraclass
 from kappa_xl.core import many_raters
+from kappa_xl.core import measurement_error as errors
 from kappa_xl.core.bland_altman import BlandAltman
 from kappa_xl.core.bland_altman import bland_altman as limits_of_agreement
+from kappa_xl.core.errors import UndefinedError
 from kappa_xl.core.icc import Icc
 from kappa_xl.core.intervals import DEFAULT_LEVEL
 from kappa_xl.core.many_raters import Coefficient
+from kappa_xl.core.measurement_error import MeasurementError
+from kappa_xl.core.options import choose
+from kappa_xl.core.pairs import kappas_against
 from kappa_xl.core.ratings import Ratings
+from kappa_xl.core.units import Difference
 from kappa_xl.core.weights import WeightsLike
 from kappa_xl.reading.sequences import read_ratings
 
@@ -225,7 +231,9 @@ def icc(ratings: RatingsLike, form: str | int = "2") -> Icc:
     return intraclass.icc(_as_ratings(ratings), form)
 
 
-def bland_altman(first: Any, second: Any, level: float = DEFAULT_LEVEL) -> BlandAltman:
+def bland_altman(
+    first: Any, second: Any, level: float = DEFAULT_LEVEL, clusters: Any = None
+) -> BlandAltman:
     """The bias and the limits of agreement of two methods' measurements, first less second.
 
     Parameters
@@ -234,6 +242,8 @@ def bland_altman(first: Any, second: Any, level: float = DEFAULT_LEVEL) -> Bland
         One measurement of each item. An item that lacks either is dropped.
     level : float
         The share of the differences that the limits are to hold.
+    clusters : list, array or series, optional
+        Where a patient or another unit has several pairs: an id of it for each pair.
 
     Returns
     -------
@@ -251,7 +261,69 @@ def bland_altman(first: Any, second: Any, level: float = DEFAULT_LEVEL) -> Bland
     >>> result.bias.estimate, round(result.upper_limit.estimate, 2)
     (2.0, 5.92)
     """
-    return limits_of_agreement(read_ratings({"first": first, "second": second}), level)
+    ratings = read_ratings({"first": first, "second": second})
+    return limits_of_agreement(
+        ratings if clusters is None else ratings.in_clusters(clusters), level
+    )
+
+
+def measurement_error(ratings: RatingsLike, form: str | int = "2") -> MeasurementError:
+    """The standard error of one measurement.
+
+    Parameters
+    ----------
+    ratings : Ratings, rows, array or data frame
+        Items in rows and raters in columns, with None for a gap.
+    form : {1, 2, 3}
+        That of the ICC. In form 3 the raters' offsets are no error, and there may be no gaps.
+
+    Returns
+    -------
+    MeasurementError
+        It has `estimate`, `confidence_interval(level)` and `smallest_detectable_change(level)`.
+
+    Examples
+    --------
+    >>> round(measurement_error([[10, 12], [20, 22], [30, 32], [40, 38]]).estimate, 3)
+    1.414
+    """
+    is_of_consistency = choose(str(form), intraclass.FORMS, "form")[0] == "3"
+    return errors.measurement_error(_as_ratings(ratings), of_consistency=is_of_consistency)
+
+
+def compare_raters(
+    first: Any, second: Any, reference: Any, weights: WeightsLike = None, clusters: Any = None
+) -> Difference:
+    """Two raters' kappas against one reference on the same items, and the first minus the second.
+
+    Parameters
+    ----------
+    first, second, reference : list, array or series
+        One rating of each item. An item that lacks any of the three is dropped.
+    weights : {"none", "linear", "quadratic"} or square matrix, optional
+    clusters : list, array or series, optional
+        An id for each item, of its patient or other independent unit.
+
+    Returns
+    -------
+    Difference
+        It has `estimate` and `confidence_interval(level)`, and so have its `first` and `second`.
+
+    References
+    ----------
+    Zou GY, Donner A (2008). Statistics in Medicine 27:1693.
+
+    Examples
+    --------
+    >>> compare_raters([1, 1, 0, 0], [1, 0, 0, 0], [1, 1, 0, 0]).estimate
+    0.5
+    """
+    ratings = read_ratings({"first": first, "second": second, "reference": reference})
+    if len(ratings.raters) < 3:
+        raise UndefinedError("No item was rated by both raters and the reference.")
+    return kappas_against(
+        ratings if clusters is None else ratings.in_clusters(clusters), (0, 1), 2, weights
+    )
 
 
 def _as_ratings(ratings: RatingsLike) -> Ratings:

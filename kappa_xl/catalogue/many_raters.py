@@ -12,6 +12,7 @@ from kappa_xl.catalogue.cohen import COHEN, P, Z, gwet_name
 from kappa_xl.catalogue.declaration import Statistic, worksheet_function
 from kappa_xl.catalogue.inputs import (
     Categories,
+    Clusters,
     Data,
     Layout,
     Level,
@@ -28,6 +29,7 @@ from kappa_xl.core.errors import UndefinedError
 from kappa_xl.core.intervals import DEFAULT_LEVEL, two_sided_p
 from kappa_xl.core.options import choose, listed
 from kappa_xl.core.ratings import Ratings
+from kappa_xl.core.units import INTERVALS, UnitSums
 from kappa_xl.core.weights import WeightsLike
 from kappa_xl.reading.ranges import RatingsRange
 from kappa_xl.reading.setup import Analysis
@@ -58,10 +60,19 @@ def _coefficient(
         lambda data: compute(data.ratings, data.settings.weights),
         of_many_raters,
         role="coefficient",
-        intervals=core.INTERVALS,
+        intervals=INTERVALS,
+        by_cluster=lambda data: _by_cluster(compute(data.ratings, data.settings.weights), data),
         in_words=partial(wording.with_weights, label) if isinstance(label, str) else None,
         method_note=_INTERVALS_NOTE,
     )
+
+
+def _by_cluster(coefficient: core.Coefficient, data: Data) -> UnitSums:
+    return coefficient.sums(data.ratings.paired.clusters)
+
+
+def _metric_alpha(data: Data) -> core.Coefficient:
+    return core.krippendorff_alpha(data.ratings, str(data.settings.metric))
 
 
 def _gwet_label(data: Data) -> str:
@@ -98,10 +109,11 @@ METRIC_ALPHA = Statistic(
     "alpha",
     lambda data: f"Krippendorff's alpha ({data.settings.metric})",
     KAPPA,
-    lambda data: core.krippendorff_alpha(data.ratings, str(data.settings.metric)),
+    _metric_alpha,
     lambda data: data.settings.metric is not None,
     role="requested",
-    intervals=core.INTERVALS,
+    intervals=INTERVALS,
+    by_cluster=lambda data: _by_cluster(_metric_alpha(data), data),
     in_words=_alpha_in_words,
     method_note=_INTERVALS_NOTE,
 )
@@ -121,8 +133,12 @@ LIGHT = Statistic(
     has_pairs,
     role="coefficient",
 )
-FLEISS_Z = Statistic(Z.key, "z (test of Fleiss' kappa = 0)", Z.unit, _fleiss_z, of_many_raters)
-FLEISS_P = Statistic(P.key, P.label, P.unit, lambda d: two_sided_p(_fleiss_z(d)), of_many_raters)
+FLEISS_Z = Statistic(
+    Z.key, "z (test of Fleiss' kappa = 0)", Z.unit, _fleiss_z, of_many_raters, is_a_test=True
+)
+FLEISS_P = Statistic(
+    P.key, P.label, P.unit, lambda d: two_sided_p(_fleiss_z(d)), of_many_raters, is_a_test=True
+)
 
 
 @worksheet_function
@@ -158,20 +174,23 @@ def kappa_raters(
     layout: Layout = None,
     method: Annotated[Word, '"beta" (default), or "t" to match another program.'] = "beta",
     missing: Missing = None,
+    clusters: Clusters = None,
 ) -> Block:
     """Fleiss, Conger, Gwet, Brennan-Prediger and alpha, each with its standard error and
     interval, and what was read."""
-    method = choose(method, core.INTERVALS, "method")
-    data = Data(ratings.ratings, Analysis(weights, level, method))
+    method = choose(method, INTERVALS, "method")
+    data = Data(ratings.in_clusters(clusters), Analysis(weights, level, method))
     figures = [each.figure(data) for each in (FLEISS, CONGER, GWET, BRENNAN_PREDIGER, ALPHA)]
     if all(figure.estimate is None for figure in figures):
         raise UndefinedError(figures[0].reason)
     reasons = dict.fromkeys(figure.reason for figure in figures if figure.reason)
+    is_gwets = method == "t" and not data.has_clusters
     notes: list[Row] = [
         ("Confidence level", level),
-        ("Interval method", "t, with Gwet's standard error" if method == "t" else method),
+        ("Interval method", "t, with Gwet's standard error" if is_gwets else method),
         ("Weights", core.rating_weights(data.ratings, weights).name),
         *reading_notes(ratings),
+        *([("Clusters", count)] if (count := data.ratings.n_clusters) else []),
         *(
             ("Caution", text[:LONGEST_TEXT])
             for text in (*reasons, *cautions.for_cells(data, figures[0]))
@@ -184,7 +203,7 @@ def kappa_raters(
 
 def reading_notes(read: RatingsRange) -> list[Row]:
     """What was made of a range of ratings."""
-    ratings, headings = read
+    ratings, headings = read.ratings, read.headings
     return [
         ("Items used", ratings.n_used),
         ("Items dropped", ratings.n_dropped),
@@ -217,7 +236,8 @@ def pairs_table(data: Data) -> Table:
             note = "Pairs have no intervals here; name two raters to get theirs."
             statistic = replace(COHEN, compute=lambda pair: pair.kappa.estimate, intervals=())
         for raters, table in data.ratings.pair_tables.items():
-            kappa = statistic.figure(Data(table, data.settings))
+            pair = data.ratings.of_pair(*raters) if data.has_clusters and table.n else table
+            kappa = statistic.figure(Data(pair, data.settings))
             counts = (tuple(data.raters[at] for at in raters), table.n)
             agreed = table.raw_agreement if table.n else None
             rows.append([*counts, agreed, *(getattr(kappa, each.key) for each in columns[3:])])

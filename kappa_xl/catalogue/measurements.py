@@ -10,9 +10,9 @@ from kappa_xl.catalogue.declaration import (
     with_headings,
     worksheet_function,
 )
-from kappa_xl.catalogue.inputs import Cells, Data, Level, Missing, PairLayout, WithLabels
+from kappa_xl.catalogue.inputs import Cells, Clusters, Data, Level, Missing, PairLayout, WithLabels
 from kappa_xl.catalogue.units import MEASURE, level_text
-from kappa_xl.core.bland_altman import bland_altman, means_and_differences
+from kappa_xl.core.bland_altman import bland_altman, has_trend_and_fan, means_and_differences
 from kappa_xl.core.intervals import DEFAULT_LEVEL
 from kappa_xl.core.normality import is_far_from_normal
 from kappa_xl.core.options import quoted
@@ -32,14 +32,27 @@ def _difference(data: Data) -> str:
     return " minus ".join(map(quoted, data.raters))
 
 
+def _weighting(data: Data) -> str:
+    return ", with each cluster counting equally" if data.has_clusters else ""
+
+
 def _caution(data: Data) -> str | None:
-    sd = data.bland_altman.bias.sd
-    if not (sd and is_far_from_normal(means_and_differences(data.ratings)[1])):
-        return None
-    return (
-        "The differences are far from normal, so the limits of agreement may mislead; look at the "
-        "plot in the report's workbook. If their spread grows with the mean, analyse logarithms."
-    )
+    has_trend, has_fan = has_trend_and_fan(data.ratings)
+    found = []
+    if has_trend:
+        found.append(
+            "The difference changes with the size of the measurement, so one bias does not "
+            "describe it."
+        )
+    if has_fan:
+        found.append(
+            "The spread of the differences changes with the size of the measurement. If it grows "
+            "with it, analyse logarithms."
+        )
+    if data.bland_altman.bias.sd and is_far_from_normal(means_and_differences(data.ratings)[1]):
+        found.append("The differences are far from normal.")
+    advice = "The limits of agreement may mislead; look at the plot in the report's workbook."
+    return " ".join([*found, advice]) if found else None
 
 
 def _limit(key: str, side: str) -> Statistic:
@@ -51,6 +64,7 @@ def _limit(key: str, side: str) -> Statistic:
         of_two_measurements,
         role="companion",
         intervals=("exact",),
+        by_cluster=lambda data: getattr(data.bland_altman, key),
         in_words=lambda data: (
             f"The {side.lower()} {level_text(data.settings.level)} limit of agreement"
         ),
@@ -66,10 +80,12 @@ MEAN_DIFFERENCE = Statistic(
     of_two_measurements,
     role="companion",
     intervals=("t",),
-    in_words=lambda data: f"The mean difference, {_difference(data)},",
+    by_cluster=lambda data: data.bland_altman.bias,
+    in_words=lambda data: f"The mean difference, {_difference(data)}{_weighting(data)},",
     method_note="The bias and the limits of agreement are Bland and Altman's (1986), and the "
-    "limits have exact intervals (Carkeet 2015). They assume normal differences of an even spread.",
-    fact=lambda data: f"Differences are {_difference(data)}.",
+    "limits have exact intervals (Carkeet 2015), or with clusters those of Zou (2013). They assume "
+    "normal differences of an even spread.",
+    fact=lambda data: f"Differences are {_difference(data)}{_weighting(data)}.",
     caution=_caution,
 )
 LOWER_LIMIT, UPPER_LIMIT = _limit("lower_limit", "Lower"), _limit("upper_limit", "Upper")
@@ -85,10 +101,12 @@ def kappa_bland_altman(
     layout: PairLayout = None,
     missing: Missing = None,
     labels: WithLabels = False,
+    clusters: Clusters = None,
 ) -> Block:
     """For measurements, first less second: the bias and the lower and upper limits of agreement in
     rows; the estimate and its lower and upper confidence limits in columns."""
-    ratings = read_pair(first, second, Arguments(None, layout, missing, uses_numbers=True)).ratings
+    read = read_pair(first, second, Arguments(None, layout, missing, uses_numbers=True))
+    ratings = read.in_clusters(clusters)
     rows = [interval_row(each, level) for each in bland_altman(ratings, level)]
     names = ("Bias", "Lower limit of agreement", "Upper limit of agreement")
     return with_headings(rows, names, level) if labels else rows

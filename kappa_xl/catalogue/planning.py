@@ -29,7 +29,8 @@ def kappa_sample_size(
     level: Level = DEFAULT_LEVEL,
     weights: Weights = "none",
 ) -> Value:
-    """About how many items two raters need for kappa's lower limit to reach a limit."""
+    """About how many items two raters need for kappa's lower limit to reach a limit. With
+    weights it assumes that errors land anywhere, so near misses need fewer."""
     numbers = [read_number(cell) for cell in as_vector(shares, "shares")]
     return planning.kappa_sample_size(expected, limit, numbers, power, level, weights)
 

@@ -2,7 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated, NamedTuple
+
+import numpy as np
 
 from kappa_xl.catalogue.declaration import interval_row, worksheet_function
 from kappa_xl.catalogue.inputs import Data, Level, Table, Weights, of_two_raters
@@ -48,15 +51,27 @@ def pooled(analyses: Sequence[tuple[Dataset, Data]]) -> Pooled | None:
         return None
     groups = defaultdict(list)
     for dataset, data in rated:
-        groups[dataset.group, data.ratings.n_items].append(data.ratings)
+        ratings = data.ratings
+        if ratings.clusters is None:  # an item that is in several groups is one unit
+            ratings = replace(ratings, clusters=dataset.ids)
+        groups[dataset.group, ratings.n_items].append(ratings)
     try:
         result = pooled_kappa(list(groups.values()), settings.weights)
     except (UndefinedError, InputError):  # the analyses give the reason
         return None
-    low, high, _, method = result.confidence_interval(settings.level)
+    try:
+        low, high, _, method = result.confidence_interval(settings.level)
+    except UndefinedError:  # there is only one cluster
+        return None
     figure = Figure("pooled", "Pooled kappa", KAPPA, result.estimate, None, low, high, method)
     n = sum(max(ratings.n_used for ratings in codes) for codes in groups.values())
     notes, test = [], None
+    if rated[0][0].ids is not None:
+        n, shared = _items_and_shared(rated)
+        notes.append(
+            f"Of the {n:,} ids that are used, {shared:,} are in more than one group. Each id is "
+            "taken for one item."
+        )
     if len(rated) > len(groups):
         notes.append("Codes are pooled after De Vries et al. (2008), so a rare one counts little.")
     if len(groups) > 1:
@@ -65,6 +80,16 @@ def pooled(analyses: Sequence[tuple[Dataset, Data]]) -> Pooled | None:
         if min(kappa.n for kappa in result.kappas) < SMALLEST_GROUP:
             notes.append(f"With groups of under {SMALLEST_GROUP} items, take these as rough.")
     return Pooled(figure, n, " ".join(notes), test)
+
+
+def _items_and_shared(analyses: Sequence[tuple[Dataset, Data]]) -> tuple[int, int]:
+    """Return how many different ids are used, and how many of them in several groups."""
+    by_group = defaultdict(list)
+    for dataset, data in analyses:
+        by_group[dataset.group].append(np.asarray(dataset.ids)[data.ratings.per_item > 1])
+    ids = np.concatenate([np.unique(np.concatenate(each)) for each in by_group.values()])
+    groups_of_each = np.bincount(ids)
+    return int((groups_of_each > 0).sum()), int((groups_of_each > 1).sum())
 
 
 def _homogeneity(result: PooledKappa) -> tuple[str, dict[str, float] | None]:

@@ -36,18 +36,21 @@ def summary(sections: Sequence[Section], settings: Analysis, pooled: Pooled | No
         Column("label", "Coefficient"),
         Column("n", "Items", COUNT),
         *_columns([section.main for section in sections]),
-        *(Column(figure.key, figure.label, figure.unit) for figure in beside.values()),
+        *(
+            Column(figure.key + part, heading, figure.unit)
+            for figure in beside.values()
+            for part, heading in (("", figure.label), ("_low", "Lower"), ("_high", "Upper"))
+        ),
         Column("verdict", f"Minimum {settings.minimum:g}" if is_judged else None),
     ]
     rows = []
     for s in sections:
-        own = {figure.key: figure.estimate for figure in s.coefficients}
-        verdict = "PASS" if s.verdict and s.verdict.holds else "FAIL"
-        rows.append(
-            [s.title, s.main.label, s.data["n"], *_cells(s.main), *map(own.get, beside), verdict]
-        )
+        own = {f.key: (f.estimate, f.low, f.high) for f in s.coefficients}
+        others = (part for key in beside for part in own.get(key, (None,) * 3))
+        verdict = s.verdict and ("PASS" if s.verdict.holds else "FAIL")
+        rows.append([s.title, s.main.label, s.data["n"], *_cells(s.main), *others, verdict])
     if pooled:
-        blanks = [None] * (len(beside) + 1)
+        blanks = [None] * (3 * len(beside) + 1)
         rows.append(["All", pooled.figure.label, pooled.n, *_cells(pooled.figure), *blanks])
     title = f"Summary, with {level_text(settings.level)} confidence intervals"
     return Table(title, columns, rows, note=pooled.note if pooled else "")

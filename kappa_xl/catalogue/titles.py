@@ -37,4 +37,7 @@ def _parts(dataset: Dataset, has_reference: bool) -> tuple[str, str, str]:
     rater = ""
     if has_reference and isinstance(dataset.data, Ratings):
         rater = dataset.data.raters[0]
+        if dataset.persons:
+            is_judged = dataset.persons[dataset.data.raters[-1]] is None
+            rater = str(dataset.persons[rater]) if is_judged else "All raters"
     return code, rater, dataset.group.partition(" = ")[2]

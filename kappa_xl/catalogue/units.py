@@ -38,6 +38,8 @@ def counted(number: int, noun: str) -> str:
 
 
 def method_name(method: str) -> str:
+    if method == "mover":
+        return "MOVER"
     return method.title() if method in ("wald", "wilson", "koopman") else method
 
 

@@ -60,23 +60,34 @@ def companion_in_words(subject: str, figure: Figure) -> str:
     if figure.estimate is None or figure.low is None or figure.high is None:
         return ""
     value, low, high = figure.unit.in_prose([figure.estimate, figure.low, figure.high])
-    return f". {subject} was {'infinite' if value == 'infinity' else value} ({low} to {high})"
+    count = f"{figure.count[0]:,} of {figure.count[1]:,}; " if figure.count else ""
+    interval = f"{low} to {high}, {method_name(str(figure.method))} interval"
+    value = "infinite" if value == "infinity" else value
+    return f". {subject[0].upper()}{subject[1:]} was {value} ({count}{interval})"
 
 
 def report_sentence(dataset: Dataset, data: Data, result: str, agreed: float | None) -> str:
     """All that a reviewer asks for: what was rated, by whom and how often, and what came out."""
-    raters = data.raters
+    raters = tuple(data.trials) or data.raters
     if len(raters) > _MOST_NAMED or not data.has_ratings or dataset.code:
         who = "between two raters" if len(raters) == 2 else f"among {len(raters):,} raters"
     else:
         who = f"{'between' if len(raters) == 2 else 'among'} {_in_a_list(raters)}"
     who = f" {who}" if data.knows_raters else ""
-    if data.settings.has_reference and len(raters) == 2:
+    if data.has_trials and len(raters) == 1:
+        who = f" of {counted(len(data.trials[raters[0]]), 'trial')} of {quoted(raters[0])}" + (
+            " with the reference" if None in data.persons else ""
+        )
+    elif data.has_trials:
+        who += " over repeated trials"
+    elif data.settings.has_reference and len(raters) == 2:
         who = f" between {quoted(raters[0])} and the reference {quoted(raters[1])}"
     code = f" on {quoted(dataset.code)}" if dataset.code else ""
     heading, _, label = dataset.group.partition(" = ")
     group = f", where {heading} was {_label(label)}," if dataset.group else ""
     items = _items_in_words(data.ratings) if data.has_ratings else counted(data.table.n, "item")
+    if data.has_clusters:
+        items += f", from {counted(data.ratings.n_clusters or 0, 'cluster')}"
     categories = f", in {len(data.labels):,} categories" if data.are_categories else ""
     dropped = data.n_dropped
     left_out = f", after dropping {counted(dropped, 'item')} with fewer than two ratings"
@@ -117,7 +128,7 @@ def changes_in_words(dataset: Dataset) -> list[str]:
 
 def _spellings_in_words(data: Data) -> list[str]:
     """Outer spaces cannot be seen in a sentence, so spellings that differ in no more are one."""
-    merged = data.ratings.scale.merged if data.has_ratings else []
+    merged = data.ratings.scale.merged if data.has_ratings and data.are_categories else []
     groups = [list(dict.fromkeys(map(quoted, spellings))) for spellings in merged]
     shown = [" = ".join(group) for group in groups if len(group) > 1]
     if len(shown) > _MOST_NAMED:
@@ -146,11 +157,16 @@ def _in_a_list(names: Sequence[Label]) -> str:
     return _joined(list(map(quoted, names)))
 
 
-def verdict(main: Figure, minimum: float) -> Verdict:
+def verdict(main: Figure, minimum: float, faults: Sequence[str] = ()) -> Verdict:
+    """Return whether the lower limit reaches the minimum. Any of the `faults` fails by itself."""
     if main.low is None or main.method is None:
         text = f"FAIL: {main.label} has no lower limit to compare with the minimum, {minimum:g}."
         return Verdict(False, text, minimum)
     holds = main.low >= minimum
+    if holds and faults:
+        return Verdict(
+            False, f"FAIL: {main.label} reaches the minimum, but {_joined(faults)}.", minimum
+        )
     # Enough places that the figure shown is on the same side of the minimum as the true one.
     texts = (f"{main.low:.{places}f}" for places in range(3, 20))
     low = next(text for text in texts if (float(text) >= minimum) == holds)

@@ -111,6 +111,14 @@ _source, _rows, _columns, _labels, _analysis, _output = map(
     help="The reference standard. Each rater is judged against it alone.",
 )
 @_columns("--by", metavar="COLUMN", help="Analyse each group in this column separately.")
+@_columns(
+    "--cluster",
+    metavar="COLUMN",
+    help="The independent unit, such as the patient, where each has several items.",
+)
+@_columns(
+    "--trial", metavar="COLUMN", help="The occasion, where raters rated the items more than once."
+)
 @_columns("--count", metavar="COLUMN", help="How many items each row stands for.")
 @_labels("--categories", metavar="a,b,c", help="All the categories, in order.")
 @_labels("--missing", multiple=True, metavar="99", help="Labels that mean not rated.")

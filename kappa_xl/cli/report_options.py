@@ -42,6 +42,8 @@ _ROLES = {
     "item": Role.ITEM,
     "rater": Role.RATER,
     "by": Role.GROUP,
+    "cluster": Role.CLUSTER,
+    "trial": Role.TRIAL,
     "count": Role.FREQUENCY,
     "reference": Role.REFERENCE,
 }

@@ -38,18 +38,22 @@ def beta_interval(
     times: Floats,
     pseudo: PseudoItems,
     level: float,
+    span: float | None = None,
 ) -> Interval:
-    """Each kind of item has an observed and a linearised chance disagreement, and a frequency."""
+    """Each kind of item has an observed and a linearised chance disagreement, and a frequency.
+
+    `span` is the most that the ratio of the two can be: 1 for a rate, and 2 for a coefficient.
+    """
     from scipy.special import betaincinv  # slow to import, and most runs never need it
 
-    span = max(2.0, 2 - estimate)
+    span = span or max(2.0, 2 - estimate)
 
     def limit(extra_observed: float, extra_chance: float, quantile: float) -> float:
         total = times @ chance + PSEUDO_ITEM_WEIGHT * extra_chance
         ratio = (times @ observed + PSEUDO_ITEM_WEIGHT * extra_observed) / total
         squares = times @ (observed - ratio * chance) ** 2
         squares += PSEUDO_ITEM_WEIGHT * (extra_observed - ratio * extra_chance) ** 2
-        if ratio == 0 or squares == 0:
+        if ratio == 0 or ratio >= span or squares == 0:
             return float(1 - ratio)
         size, share = ratio * (span - ratio) * total**2 / squares, ratio / span
         return 1 - span * float(betaincinv(size * share, size * (1 - share), quantile))

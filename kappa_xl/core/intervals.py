@@ -73,3 +73,24 @@ def wilson_interval(hits: int, n: int, level: float = DEFAULT_LEVEL) -> Interval
     high = 1.0 if hits == n else min(wilson_upper(share, allowance), 1.0)
     # The limits are the roots of one quadratic, and their product avoids a cancellation.
     return Interval(share**2 / (1 + allowance) / high, high, level, "wilson")
+
+
+def t_interval(
+    estimate: float, error: float, degrees: int, level: float, most: float = 1.0
+) -> Interval:
+    """Return the estimate plus and minus t standard errors, for a figure that is at most `most`."""
+    from scipy.special import stdtrit  # slow to import, and most runs never need it
+
+    if error == 0:
+        raise UndefinedError("No interval can be estimated, because the standard error is 0.")
+    margin = -float(stdtrit(degrees, (1 - level) / 2)) * error
+    floor = -most if estimate >= -most else -math.inf
+    return Interval(max(estimate - margin, floor), min(estimate + margin, most), level, "t")
+
+
+def variance_limits(variance: float, degrees: float, level: float) -> tuple[float, float]:
+    """Return the chi-square limits of a variance."""
+    from scipy.special import chdtri  # slow to import, and most runs never need it
+
+    low, high = variance * degrees / chdtri(degrees, [(1 - level) / 2, (1 + level) / 2])
+    return float(low), float(high)

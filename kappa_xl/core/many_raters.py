@@ -5,22 +5,23 @@ model of chance, which each gives item by item for the standard error and the in
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from kappa_xl.core.beta_interval import beta_interval, pseudo_items
+from kappa_xl.core.beta_interval import pseudo_items
 from kappa_xl.core.distances import Distance, Nominal, SquaredDifference, SquaredRatio, tally
 from kappa_xl.core.errors import InputError, UndefinedError
-from kappa_xl.core.intervals import DEFAULT_LEVEL, Interval, as_level, within_range
+from kappa_xl.core.intervals import DEFAULT_LEVEL, Interval, as_level, t_interval
 from kappa_xl.core.options import choose
 from kappa_xl.core.ratings import Ratings
-from kappa_xl.core.table import Floats
+from kappa_xl.core.table import Codes, Floats
+from kappa_xl.core.units import INTERVALS, UnitSums, rate
 from kappa_xl.core.weights import Weights, WeightsLike, as_weights
 
 METRICS = ("nominal", "ordinal", "interval", "ratio")
-INTERVALS = ("beta", "t")
 # Beyond these places lies only noise, which must not move a result across a cut-off.
 PLACES = 14
 NOTHING_TO_COMPARE = "No item has two ratings, so there is nothing to compare."
@@ -45,7 +46,7 @@ class Coefficient:
     0.78
     """
 
-    _ratings: Ratings
+    _given: Ratings
     _distance: Distance
     _chance: Floats  # each item's chance disagreement
     _guess: Floats  # the shares of a rater who guesses
@@ -61,6 +62,10 @@ class Coefficient:
 
     def __repr__(self) -> str:
         return f"Coefficient(estimate={self.estimate}, n={self.n})"
+
+    @property
+    def _ratings(self) -> Ratings:
+        return self._given.paired
 
     @property
     def n(self) -> int:
@@ -80,29 +85,39 @@ class Coefficient:
         error = float(influence.std(ddof=1)) / math.sqrt(self.n)
         return error if error >= 10.0**-PLACES else 0.0
 
-    def confidence_interval(self, level: float = DEFAULT_LEVEL, method: str = "beta") -> Interval:
-        """`"beta"`, or Gwet's `"t"`, which is too narrow when disagreements are few."""
+    def confidence_interval(
+        self,
+        level: float = DEFAULT_LEVEL,
+        method: str = "beta",
+        clusters: Iterable[object] | None = None,
+    ) -> Interval:
+        """Return the confidence interval.
+
+        Parameters
+        ----------
+        level : float
+        method : {"beta", "t"}
+            The beta interval is this project's own. Gwet's t matches other programs, and is too
+            narrow when disagreements are few.
+        clusters : list, array or series, optional
+            An id for each item, of its patient or other independent unit.
+        """
         level = as_level(level)
         self._need_two_items("An interval")
-        if choose(method, INTERVALS, "method") == "t":
-            return self._t_interval(level)
-        return beta_interval(
+        ratings = self._given if clusters is None else self._given.in_clusters(clusters)
+        if choose(method, INTERVALS, "method") == "t" and ratings.clusters is None:
+            return t_interval(self.estimate, self.standard_error(), self.n - 1, level)
+        return self.sums(ratings.paired.clusters).confidence_interval(level, method)
+
+    def sums(self, clusters: Codes | None) -> UnitSums:
+        """Return the sums in these clusters of the items that are used, or for each such item."""
+        return UnitSums(
             self.estimate,
             self._correction * self._observed,
             self._item_weights * (2 * self._chance - self._expected),
             np.ones(self.n),
             pseudo_items(self._distance, self._guess, len(self._ratings.code) / self.n),
-            level,
-        )
-
-    def _t_interval(self, level: float) -> Interval:
-        from scipy.special import stdtrit  # slow to import, and most runs never need it
-
-        if (error := self.standard_error()) == 0:
-            raise UndefinedError("No interval can be estimated, because the standard error is 0.")
-        margin = -float(stdtrit(self.n - 1, (1 - level) / 2)) * error
-        low, high = self.estimate - margin, self.estimate + margin
-        return within_range(self.estimate, low, high, level, "t")
+        ).by(clusters)
 
     def _need_two_items(self, what: str) -> None:
         if self.n < 2:
@@ -130,7 +145,7 @@ def fleiss_kappa(ratings: Ratings, weights: WeightsLike = None) -> Coefficient:
     """Fleiss (1971): by chance, all raters draw from the pooled shares of the categories."""
     rated, distance = _paired(ratings), rating_weights(ratings, weights).distance
     chance = _item_means(rated, distance.from_each(rated.shares))
-    return Coefficient(rated, distance, chance, rated.shares)
+    return Coefficient(ratings, distance, chance, rated.shares)
 
 
 def conger_kappa(ratings: Ratings, weights: WeightsLike = None) -> Coefficient:
@@ -152,37 +167,44 @@ def conger_kappa(ratings: Ratings, weights: WeightsLike = None) -> Coefficient:
     entry = np.searchsorted(own.group * size + own.code, rated.rater * np.int64(size) + rated.code)
     raters = np.count_nonzero(per_rater)
     chance = rater_means.sum() + np.bincount(rated.item, influence[entry])
-    return Coefficient(rated, distance, chance / (raters * (raters - 1)), rated.shares)
+    return Coefficient(ratings, distance, chance / (raters * (raters - 1)), rated.shares)
 
 
 def gwet_ac(ratings: Ratings, weights: WeightsLike = None) -> Coefficient:
     """Gwet's (2008) AC1, which with weights is AC2."""
     rated, checked = _paired(ratings), rating_weights(ratings, weights)
     chance = 1 - float(checked.gwet_factor) * _item_means(rated, 1 - rated.shares)
-    return Coefficient(rated, checked.distance, chance, np.full(checked.size, 1 / checked.size))
+    return Coefficient(ratings, checked.distance, chance, np.full(checked.size, 1 / checked.size))
 
 
 def brennan_prediger(ratings: Ratings, weights: WeightsLike = None) -> Coefficient:
     """Brennan and Prediger (1981): by chance, all categories are equally likely."""
     rated, checked = _paired(ratings), rating_weights(ratings, weights)
     chance = np.full(rated.n_items, float(1 - checked.uniform_chance))
-    return Coefficient(rated, checked.distance, chance, np.full(checked.size, 1 / checked.size))
+    return Coefficient(ratings, checked.distance, chance, np.full(checked.size, 1 / checked.size))
 
 
 def krippendorff_alpha(ratings: Ratings, metric: str = "nominal") -> Coefficient:
     """Krippendorff (2011). The standard error takes the ordinal metric's ranks as fixed."""
     metric = choose(metric, METRICS, "metric")
-    return _alpha(_paired(ratings), _metric(metric, ratings))
+    _paired(ratings)  # which refuses ratings with nothing to compare
+    return _alpha(ratings, _metric(metric, ratings))
 
 
 def weighted_alpha(ratings: Ratings, weights: WeightsLike = None) -> Coefficient:
     """Krippendorff's alpha with the weights that the other coefficients take."""
-    return _alpha(_paired(ratings), rating_weights(ratings, weights).distance)
+    return _alpha(ratings, rating_weights(ratings, weights).distance)
 
 
 def pairwise_agreement(ratings: Ratings) -> float:
     """The share of an item's pairs of ratings that are the same, averaged over the items."""
     return 1 - float(_disagreement(_paired(ratings), Nominal()).mean())
+
+
+def pairwise_sums(ratings: Ratings) -> UnitSums:
+    """Return that share with its interval, by cluster or by item."""
+    rated = _paired(ratings)
+    return rate(_disagreement(rated, Nominal()), np.ones(rated.n_items)).by(rated.clusters)
 
 
 def fleiss_z(ratings: Ratings, weights: WeightsLike = None) -> float:
@@ -235,11 +257,11 @@ def _disagreement(rated: Ratings, distance: Distance) -> Floats:
     return sums / _pairs(rated)
 
 
-def _alpha(rated: Ratings, distance: Distance) -> Coefficient:
+def _alpha(ratings: Ratings, distance: Distance) -> Coefficient:
+    rated = _paired(ratings)
     shares = rated.uses / len(rated.code)
-    return Coefficient(
-        rated, distance, _item_means(rated, distance.from_each(shares)), shares, True
-    )
+    chance = _item_means(rated, distance.from_each(shares))
+    return Coefficient(ratings, distance, chance, shares, True)
 
 
 def _metric(metric: str, ratings: Ratings) -> Distance:

@@ -7,16 +7,18 @@ which for codes is the pooled kappa of De Vries et al. (2008).
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from kappa_xl.core.beta_interval import PseudoItems, beta_interval
+from kappa_xl.core.beta_interval import PseudoItems
 from kappa_xl.core.cohen import CohenKappa, cohen_kappa
 from kappa_xl.core.errors import UndefinedError
-from kappa_xl.core.intervals import DEFAULT_LEVEL, Interval, as_level
+from kappa_xl.core.intervals import DEFAULT_LEVEL, Interval
 from kappa_xl.core.planning import item_deviation
 from kappa_xl.core.ratings import MISSING, Ratings
+from kappa_xl.core.table import Codes
+from kappa_xl.core.units import UnitSums
 from kappa_xl.core.weights import WeightsLike
 
 
@@ -42,10 +44,10 @@ class PooledKappa:
         return float(total / sum(kappa.chance_disagreements for kappa in self.kappas))
 
     def confidence_interval(self, level: float = DEFAULT_LEVEL) -> Interval:
-        """The beta interval. An item's codes are summed, since its errors may come together."""
+        """The beta interval. The codes of an item, and the items of a cluster, are summed."""
         items, pseudo, sizes = [], [], []
         for codes in self.groups:
-            items.append(sums := np.zeros((2, codes[0][0].n_items)))
+            items.append(sums := np.zeros((3, codes[0][0].n_items)))
             chances = np.array([1 - kappa.pe for _, kappa in codes])
             # The item that is disputed on one code stands at chance on the others.
             on_others = chances.sum() - chances @ chances / chances.sum()
@@ -53,20 +55,29 @@ class PooledKappa:
                 first, second = ratings.codes_of(0), ratings.codes_of(1)
                 rated = first != MISSING
                 cells = first[rated], second[rated]
-                sums[:, rated] += kappa.weights.scaled[cells], kappa.chance_by_cell[cells]
+                sums[2, rated] = 1
+                sums[:2, rated] += kappa.weights.scaled[cells], kappa.chance_by_cell[cells]
                 disputed, unanimous = kappa.pseudo_items
                 pseudo.append((disputed + on_others, unanimous))
                 shares = kappa.table.shares
                 sizes.append(kappa.n * shares @ kappa.weights.scaled @ shares)
-        observed, chance = np.hstack(items)
         extra = PseudoItems(*np.average(pseudo, axis=0, weights=sizes).tolist())
-        times = np.ones(len(observed))
-        return beta_interval(self.estimate, observed, chance, times, extra, as_level(level))
+        observed, chance, is_used = np.hstack(items)
+        by_item = UnitSums(self.estimate, observed, chance, is_used, extra)
+        return by_item.by(self.clusters).confidence_interval(level)
+
+    @cached_property
+    def clusters(self) -> Codes | None:
+        """The cluster of each item of each group in turn, if they have any."""
+        found = [codes[0][0].clusters for codes in self.groups]
+        return None if found[0] is None else np.concatenate(cast(list[Codes], found))
 
     def homogeneity(self) -> Homogeneity:
         """The test that all groups have one kappa, with each variance taken at the pooled one."""
         from scipy.special import chdtrc  # slow to import, and most runs never need it
 
+        if self.clusters is not None:
+            raise UndefinedError("it assumes independent items")
         if not all(kappa.weights.is_unweighted for kappa in self.kappas):
             raise UndefinedError("it is for unweighted kappa only")
         if len(self.kappas) > len(self.groups):

@@ -1,6 +1,6 @@
 """Raw ratings, held as one entry per rating so that gaps cost nothing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
@@ -110,6 +110,8 @@ class Ratings:
     scale: Scale
     # Counts by category do not say who gave which rating.
     knows_raters: bool = True
+    # Each item's independent unit, such as its patient, where the items are not independent.
+    clusters: Codes | None = None
 
     @cached_property
     def per_item(self) -> Codes:
@@ -130,8 +132,59 @@ class Ratings:
         """The items that are used, numbered afresh."""
         if not self.n_dropped:
             return self
-        item = (np.cumsum(self.per_item > 0) - 1)[self.item]
-        return replace(self, item=item, n_items=self.n_used)
+        return self.of_items(self.per_item > 0)
+
+    def of_items(self, is_kept: NDArray[np.bool_]) -> "Ratings":
+        """Return the ratings of these items, numbered afresh."""
+        own = is_kept[self.item]
+        return replace(
+            self,
+            item=(np.cumsum(is_kept) - 1)[self.item[own]],
+            rater=self.rater[own],
+            code=self.code[own],
+            n_items=int(np.count_nonzero(is_kept)),
+            clusters=None if self.clusters is None else self.clusters[is_kept],
+        )
+
+    def of_pair(self, first: int, second: int) -> "Ratings":
+        """Return two raters' ratings of the items that both rated, on the same scale."""
+        codes = self.by_rater[[first, second]]
+        items = np.flatnonzero((codes != MISSING).all(axis=0))
+        return replace(
+            self,
+            item=np.tile(items, 2),
+            rater=np.repeat([0, 1], len(items)),
+            code=codes[:, items].ravel(),
+            raters=(self.raters[first], self.raters[second]),
+        )
+
+    def in_clusters(self, ids: Iterable[object]) -> "Ratings":
+        """Return the ratings with the independent unit that each item has an id of."""
+        numbers: dict[object, int] = {}
+        listed = ids.tolist() if hasattr(ids, "tolist") else ids
+        clusters = np.array([numbers.setdefault(each, len(numbers)) for each in listed], np.intp)
+        if len(clusters) != self.n_items:
+            raise InputError(
+                f"There are {self.n_items:,} items, but {len(clusters):,} cluster ids."
+            )
+        is_gap = [each is None or each == "" or each != each for each in numbers]
+        for item in np.flatnonzero(np.array(is_gap)[clusters] & (self.per_item > 0))[:1]:
+            raise InputError(f"Item {item + 1} has no cluster id; give every item one.")
+        return replace(self, clusters=clusters)
+
+    @property
+    def n_clusters(self) -> int | None:
+        """How many clusters have an item that is used."""
+        if self.clusters is None:
+            return None
+        return int(np.count_nonzero(np.bincount(self.clusters[self.per_item > 0])))
+
+    @cached_property
+    def by_rater(self) -> Codes:
+        """Each rater's code for every item."""
+        codes = np.full((len(self.raters), self.n_items), MISSING, dtype=self.code.dtype)
+        codes[self.rater, self.item] = self.code
+        return codes
 
     @cached_property
     def by_item(self) -> Tally:

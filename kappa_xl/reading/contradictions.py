@@ -36,6 +36,9 @@ def _settings_given(setup: Setup) -> set[str]:
         "the reference": setup.has(Role.REFERENCE),
         "item ids": setup.has(Role.ITEM),
         "rater names": setup.has(Role.RATER),
+        "clusters": setup.has(Role.CLUSTER),
+        "trials": setup.has(Role.TRIAL),
+        "whose a column is": any(c.rater for source in setup.sources for c in source.columns),
         "groups": setup.has(Role.GROUP),
         "frequencies": setup.has(Role.FREQUENCY),
         "counts of a category": setup.has(Role.CATEGORY),
@@ -54,8 +57,8 @@ def _settings_given(setup: Setup) -> set[str]:
 def _useless_settings(setup: Setup) -> list[tuple[str, list[str]]]:
     """Return each kind of data that the Setup describes, with the settings that it cannot have."""
     of_labels = ["missing labels", "merged labels", "several codes in a cell"]
-    of_raters = ["ratings", "the reference", "rater names", "repeats", "complete items"]
-    of_items = ["item ids", "groups", "frequencies", "a filter", "the heading row"]
+    of_raters = ["ratings", "the reference", "rater names", "repeats", "complete items", "trials"]
+    of_items = ["item ids", "groups", "clusters", "frequencies", "a filter", "the heading row"]
     useless = []
     if setup.typed_counts is not None or setup.layout is Layout.TABLE:
         useless.append(("a table of counts", ["several codes in a cell", *of_raters, *of_items]))
@@ -65,21 +68,40 @@ def _useless_settings(setup: Setup) -> list[tuple[str, list[str]]]:
         useless.append((f'the layout "{setup.layout}"', ["counts of a category"]))
     if setup.layout is Layout.RATERS_IN_ROWS:
         useless.append(
-            ("raters in rows", ["item ids", "groups", "frequencies", "repeats", "the reference"])
+            (
+                "raters in rows",
+                [
+                    "item ids",
+                    "groups",
+                    "clusters",
+                    "trials",
+                    "frequencies",
+                    "repeats",
+                    "the reference",
+                    "whose a column is",
+                ],
+            )
         )
     if len(setup.sources) > 1:
-        useless.append(("a file for each rater", ["rater names", "frequencies", "the reference"]))
+        useless.append(
+            (
+                "a file for each rater",
+                ["rater names", "frequencies", "the reference", "trials", "whose a column is"],
+            )
+        )
     elif (setup.sources and setup.sources[0].sheet is not None) or setup.typed_counts is not None:
         useless.append(("one source", ["joining"]))
     if setup.has(Role.RATER) and setup.layout is not Layout.RATERS_IN_ROWS:
-        useless.append(("one rating in each row", ["frequencies", "the reference"]))
+        useless.append(
+            ("one rating in each row", ["frequencies", "the reference", "whose a column is"])
+        )
     if setup.join is Join.ROWS:
         useless.append(("files that are joined by row", ["item ids", "repeats"]))
     return useless
 
 
 def _check_single_roles(setup: Setup) -> None:
-    for role in (Role.REFERENCE, Role.RATER, Role.GROUP, Role.FREQUENCY):
+    for role in (Role.REFERENCE, Role.RATER, Role.GROUP, Role.FREQUENCY, Role.CLUSTER, Role.TRIAL):
         for source in setup.sources:
             if len(names := [each.name for each in source.having(role)]) > 1:
                 raise InputError(f'Only one column can be the "{role}", but {listed(names)} are.')

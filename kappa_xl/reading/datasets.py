@@ -1,10 +1,10 @@
 """What the analyses take: one dataset for each code, and for each group."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from kappa_xl.core.ratings import Ratings
-from kappa_xl.core.table import CountTable
+from kappa_xl.core.table import Codes, CountTable
 from kappa_xl.reading.coding import Codebook
 from kappa_xl.reading.columns import Column
 
@@ -37,6 +37,10 @@ class Dataset:
     n_incomplete: int = 0
     # What a row had to meet to be used, in words.
     condition: str = ""
+    # In a group: a number for each item's id, which is the same in every group that has the item.
+    ids: Codes | None = None
+    # With repeated trials: whose each column is, by its name. The reference is nobody's.
+    persons: Mapping[str, str | None] | None = None
 
 
 @dataclass(frozen=True)
@@ -55,3 +59,7 @@ class Study:
     notes: list[str]
     datasets: list[Dataset]
     coded: list[Coded] = field(default_factory=list)
+    # With a reference: all the raters of a code, and last the reference, to compare the raters.
+    panels: list[Dataset] = field(default_factory=list)
+    # With a reference and groups: each rater in all the groups together.
+    totals: list[Dataset] = field(default_factory=list)

@@ -51,7 +51,7 @@ class Names(NamedTuple):
 def names_found(proposal: Proposal, store: Store) -> Iterator[Names]:
     setup = proposal.setup
     for at, (source, frame) in enumerate(zip(setup.sources, proposal.frames, strict=False)):
-        letters = {each.name for each in source.having(Role.RATER, Role.GROUP)}
+        letters = {each.name for each in source.having(Role.RATER, Role.GROUP, Role.TRIAL)}
         columns = [column for column in frame.columns if column.letter in letters]
         if setup.where:
             whole = frame_of(cells_of(source, store), source)

@@ -4,23 +4,33 @@ A function cannot show a Setup, so it uses all the cells that it is given, or re
 grounds. `categories`, `missing` or `layout` settles each refusal.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kappa_xl.core.errors import InputError
+from kappa_xl.core.errors import CellError, InputError
 from kappa_xl.core.options import choose, listed
 from kappa_xl.core.ratings import Ratings
 from kappa_xl.core.table import Codes
 from kappa_xl.reading import words
-from kappa_xl.reading.cells import as_grid, as_vector, flattened, is_blank, read_word, which_filled
+from kappa_xl.reading.cells import (
+    as_grid,
+    as_vector,
+    error_in,
+    flattened,
+    is_blank,
+    read_word,
+    which_filled,
+)
 from kappa_xl.reading.checks import arithmetic
 from kappa_xl.reading.checks.counts import judge_numbered_categories, strays, total_of_a_run
 from kappa_xl.reading.checks.headings import Verdict, judge_first_row, repeated_headings
 from kappa_xl.reading.checks.labels import label_doubts
 from kappa_xl.reading.checks.rows import odd_rows, rows_of_units, uncaptioned_summary
+from kappa_xl.reading.clusters import cluster_numbers
 from kappa_xl.reading.coding import Codebook, check_same_length, codebook, ratings_from_columns
 from kappa_xl.reading.columns import Column, Encoder, encode
 from kappa_xl.reading.counted import ratings_from_counts
@@ -34,6 +44,30 @@ class RatingsRange(NamedTuple):
     ratings: Ratings
     # Empty where the range has no row of headings.
     headings: tuple[str, ...]
+    # Of the range's rows, counted from 0: those that are items, and how many there are in all.
+    item_rows: Codes
+    height: int
+
+    def in_clusters(self, cells: object) -> Ratings:
+        """Return the ratings in the clusters that a column beside them names, if one is given."""
+        if cells is None:
+            return self.ratings
+        column = encode(as_vector(cells, "clusters"), "clusters")
+        if len(column) != self.height:
+            raise InputError(
+                f"There are {self.height:,} rows of ratings but {len(column):,} of clusters; "
+                "select the same rows of both."
+            )
+        column = column.take(self.item_rows)
+        for at in column.keys:
+            if code := error_in(column.values[at]):
+                raise CellError(code, column.place_of(at))
+        first = column.text(0)
+        if column.is_alone(0) and words.names_items(first) and not any(map(str.isdigit, first)):
+            raise InputError(
+                f"{column.place(0)} is a heading, but beside an item; select the same rows of both."
+            )
+        return replace(self.ratings, clusters=cluster_numbers(column, self.ratings.per_item > 0))
 
 
 class Arguments(NamedTuple):
@@ -48,8 +82,13 @@ class Arguments(NamedTuple):
 
 def read_pair(ratings_a: object, ratings_b: object, given: Arguments) -> RatingsRange:
     """Return the ratings in two ranges, one for each rater."""
+    return read_columns({"ratings_a": ratings_a, "ratings_b": ratings_b}, given)
+
+
+def read_columns(ranges: Mapping[str, object], given: Arguments) -> RatingsRange:
+    """Return the ratings in a range for each rater, which go by their arguments' names."""
     columns = []
-    for name, ratings in (("ratings_a", ratings_a), ("ratings_b", ratings_b)):
+    for name, ratings in ranges.items():
         cells = as_vector(ratings, name)
         columns.append(encode(cells, name))
         _refuse_false(cells, columns[-1], given.categories)
@@ -102,9 +141,10 @@ def _read(columns: list[Column], given: Arguments, layouts: Sequence[str]) -> Ra
     is_confirmed = bool(layout or book.declared)
     if not is_confirmed:
         _refuse_raters_in_rows(columns, [column.text(0) for column in columns if len(column)])
-    columns, headings = _under_headings(columns, layout, book)
+    height = len(columns[0])
+    columns, headings, rows = _under_headings(columns, layout, book)
     if layout == "counts":
-        return RatingsRange(_from_counts(columns, book), headings)
+        return RatingsRange(_from_counts(columns, book), headings, rows, height)
     if not is_confirmed and len(columns[0]) and len(columns) > 1:
         _refuse_raters_in_rows(columns, headings)
         for cause in _exact_doubts(columns):
@@ -112,34 +152,37 @@ def _read(columns: list[Column], given: Arguments, layouts: Sequence[str]) -> Ra
     ratings = ratings_from_columns(columns, book)
     if not is_confirmed:
         _refuse_doubtful_labels(ratings, columns, book, given.uses_numbers)
-    return RatingsRange(ratings, headings)
+    return RatingsRange(ratings, headings, rows, height)
 
 
 def _under_headings(
     columns: list[Column], layout: str, book: Codebook
-) -> tuple[list[Column], tuple[str, ...]]:
-    """Return the columns without their headings and the blank rows around them, and the headings.
+) -> tuple[list[Column], tuple[str, ...], Codes]:
+    """Return the columns' items alone, the headings, and the items' rows.
 
     A blank row between items is an item that was not rated.
     """
     widths = np.sum([column.filled for column in columns], axis=0)
     if not (filled := np.flatnonzero(widths)).size:
-        return [column.between(0, 0) for column in columns], ()
+        return [column.between(0, 0) for column in columns], (), filled
     first, end = int(filled[0]), int(filled[-1]) + 1
     # A row of one cell above the headings is a title. Above ratings, it drops out by itself.
     top = first if layout == "headings" and widths[first] > 1 else int(np.argmax(widths > 1))
     top = max(top, first)
     from_top = [column.between(top, end) for column in columns]
     if not _has_headings(from_top, layout, book):
-        return from_top if top == first else [c.between(first, end) for c in columns], ()
+        items = from_top if top == first else [c.between(first, end) for c in columns]
+        return items, (), np.arange(first, end)
     headings = tuple(column.text(0) or column.name for column in from_top)
     copies = repeated_headings(from_top)
     body = [column.between(1, len(column), column.text(0)) for column in from_top]
+    rows = np.arange(top + 1, end)
     if copies.size:
+        rows = np.delete(rows, copies - 1)
         body = [column.take(np.delete(np.arange(len(column)), copies - 1)) for column in body]
     if not book.declared and (units := rows_of_units(body)):
         body = [column.between(units, len(column), column.heading) for column in body]
-    return body, headings
+    return body, headings, rows[len(rows) - len(body[0]) :]
 
 
 def _has_headings(columns: Sequence[Column], layout: str, book: Codebook) -> bool:

@@ -21,7 +21,9 @@ class Role(StrEnum):
     REFERENCE = "reference"
     ITEM = "item id"
     RATER = "rater name"
+    TRIAL = "trial"
     GROUP = "group"
+    CLUSTER = "cluster"
     FREQUENCY = "frequency"
     CATEGORY = "count of a category"
     NOT_USED = "not used"
@@ -54,6 +56,8 @@ class ColumnRole:
     code: str = ""
     # A whole Setup also keeps the heading that the column had.
     heading: str = ""
+    # Of ratings: who gave them. Columns of one rater and one code are that rater's trials.
+    rater: str = ""
 
 
 @dataclass(frozen=True)

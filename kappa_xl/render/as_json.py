@@ -2,7 +2,7 @@
 
 import math
 
-from kappa_xl.render.document import Document, Figure, Section
+from kappa_xl.render.document import Document, Figure, Section, Table
 
 _OF_A_FIGURE = ("estimate", "se", "low", "high", "method", "band", "reason")
 
@@ -13,6 +13,8 @@ def as_json(document: Document) -> dict[str, object]:
         "notes": document.notes,
         **document.data,
         **({"pooled": _figure(document.pooled)} if document.pooled else {}),
+        "differences": _rows(document.differences) if document.differences else [],
+        **({"all_groups": list(map(_section, document.totals))} if document.totals else {}),
         "analyses": list(map(_section, document.sections)),
     }
 
@@ -23,19 +25,17 @@ def _section(section: Section) -> dict[str, object]:
         **section.data,
         "coefficients": {figure.key: _figure(figure) for figure in section.coefficients},
         "reaches_minimum": section.verdict and section.verdict.holds,
-        **{
-            table.key: [
-                {column.key: cell for column, cell in zip(table.columns, row, strict=True)}
-                for row in table.rows
-            ]
-            for table in section.tables
-            if table.key
-        },
+        **{table.key: _rows(table) for table in section.tables if table.key},
         "figures": {figure.key: figure.estimate for figure in section.further_figures},
         "further_figures": {figure.label: figure.estimate for figure in section.further_figures},
         "cautions": section.cautions,
         "sentence": section.sentence,
     }
+
+
+def _rows(table: Table) -> list[dict[str, object]]:
+    keys = [column.key for column in table.columns]
+    return [dict(zip(keys, row, strict=True)) for row in table.rows]
 
 
 def _figure(figure: Figure) -> dict[str, object]:

@@ -49,6 +49,8 @@ class Figure:
     reason: str | None = None
     # Such as "linear weights". A name that stands alone, as in a paper, must carry it.
     variant: str = ""
+    # Of a share: so many, of so many.
+    count: tuple[int, int] | None = None
 
     @property
     def full_label(self) -> str:
@@ -169,6 +171,10 @@ class Document:
     methods: str
     data: Mapping[str, object]
     pooled: Figure | None = None
+    # Between the analyses. It may have no rows.
+    differences: Table | None = None
+    # Analyses of all groups together, which only the summary shows.
+    totals: Sequence[Section] = ()
 
     @property
     def what_was_read(self) -> str:

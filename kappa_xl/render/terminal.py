@@ -27,6 +27,9 @@ def print_document(console: Console, document: Document) -> None:
         _print_table(console, document.summary)
         if document.summary.note:
             _say(console, document.summary.note)
+    if document.differences and document.differences.rows:
+        _print_table(console, document.differences)
+        _say(console, document.differences.note)
     if len(document.sections) <= MOST_SECTIONS:
         for section in document.sections:
             _print_section(console, section)

@@ -20,7 +20,7 @@ BANNER_ROW = 3
 _LISTS = form.COPY + form.WIDTH + 1
 CHANGES = f"{form.SHEET}!{absolute_coordinate(area(1, _LISTS))}"
 
-_WIDTHS = (4, 23, 25, 19, 15, 12, 50)
+_WIDTHS = (4, 22, 24, 18, 14, 11, 10, 43)
 _INSTRUCTION = (
     "Change the yellow cells, then choose Update report in the Kappa menu. Correct a rating in "
     "your own workbook, which must be open."
@@ -33,15 +33,17 @@ _HELP = replace(look.NOTE, vertical="center")
 _BANNER = look.Style(bold=True, fit="wrap", indent=1)
 _HIDDEN = look.BODY.showing(look.AS_TYPED)
 
-_DATA_HEADINGS = ("", "Workbook or file", "Sheet", "Cells", "Rows left out", "Heading row")
-_COLUMN_HEADINGS = ("", "Heading", "First values", "Role", "Code", "Order")
-_LABEL_HEADINGS = ("", "Code", "Label", "Counts as", "Order", "Times")
-_TEXT_HEADINGS = ("", "Text file", "Separator", "Decimal mark", "Encoding", "")
+_DATA_HEADINGS = ("", "Workbook or file", "Sheet", "Cells", "Rows left out", "Heading row", "")
+_COLUMN_HEADINGS = ("", "Heading", "First values", "Role", "Code", "Order", "Rater")
+_LABEL_HEADINGS = ("", "Code", "Label", "Counts as", "Order", "Times", "")
+_TEXT_HEADINGS = ("", "Text file", "Separator", "Decimal mark", "Encoding", "", "")
 _ON_COLUMNS = (
     "Give each rater's column the role ratings. Columns of the same Code are compared, so leave "
     "that empty if one thing was rated. A reference is the standard for each rater, and a group, "
     "such as a site, gets its own results. With a row for each rating, mark the item id and the "
-    "rater name. The first rater is the candidate; an Order of 1 puts another first."
+    "rater name. The first rater is the candidate; an Order of 1 puts another first. Where a "
+    "patient has several items, that column is the cluster. Columns with the same Rater are that "
+    "rater's trials."
 )
 _ON_LABELS = (
     "A label counts as itself, as another label, or as not rated. For grades, number the labels "
@@ -121,6 +123,7 @@ class SetupPage:
             form.ROLE: _closed(*Role),
             form.CODE: _open(*(row[form.CODE] for row in rows)),
             form.RANK: _Choices(),
+            form.RATER: _Choices(),
         }
         sources = {row.group: row for row in self._form.all(form.SOURCE) if row.group}
         for group, own in groupby(rows, lambda row: row.group):
@@ -196,14 +199,15 @@ class SetupPage:
         self._end_row(row, inputs)
 
     def _table_row(self, row: Row, inputs: Mapping[int, _Choices], hint: str = "") -> None:
-        for column, text in enumerate(row.cells):
+        has_rater = row.key == form.COLUMN
+        for column, text in enumerate(row.cells if has_rater else row.cells[:-1]):
             if column in inputs:
                 self._input(row, column, inputs[column])
             else:
                 is_sample = row.key == form.COLUMN and column == form.FIRST_VALUES
                 style = _FAINT if is_sample else _PLAIN
                 self.page.write(area(self._row, column + 1), for_a_cell(text) or None, style)
-        self._note(row, form.NOTE + 1, hint)
+        self._note(row, form.NOTE + 1 if has_rater else form.NOTE, hint)
         self._end_row(row, inputs)
 
     def _input(self, row: Row, column: int, choices: _Choices) -> None:

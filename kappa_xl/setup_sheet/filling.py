@@ -133,6 +133,7 @@ def _columns(setup: Setup, contents: Contents) -> Iterator[Row]:
                 form.ROLE: str(column.role),
                 form.CODE: shown_code(column.code, setup),
                 form.RANK: rank,
+                form.RATER: column.rater,
             }
             yield Row.of(form.COLUMN, cells, group)
         if columns and len(setup.sources) == 1:

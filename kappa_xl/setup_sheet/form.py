@@ -18,14 +18,14 @@ SHEET = "Setup"
 MARKER = "kappa_xl Setup"
 FORMAT = 1
 
-# The sheet's columns, from 0. The user sees six, and the notes.
-WIDTH = 6
+# The sheet's columns, from 0. The user sees seven, and the notes.
+WIDTH = 7
 NOTE, KEY, GROUP, MEMO, COPY = range(WIDTH, WIDTH + 5)
 
 # The keys of the rows, each with the columns that it uses. A setting's key is its own.
 VALUE = 2
 SOURCE, FILE, SHEET_NAME, CELLS, SKIPPED_ROWS, HEADING_ROWS = "source", 1, 2, 3, 4, 5
-COLUMN, LETTER, HEADING, FIRST_VALUES, ROLE, CODE, RANK = "column", 0, 1, 2, 3, 4, 5
+COLUMN, LETTER, HEADING, FIRST_VALUES, ROLE, CODE, RANK, RATER = "column", 0, 1, 2, 3, 4, 5, 6
 LABEL, CODE_NAME, LABEL_TEXT, COUNTS_AS, ORDER, TIMES = "label", 1, 2, 3, 4, 5
 FILTER, FILTER_COLUMN, FILTER_LABEL = "filter", 2, 3
 TEXT_FILE, SEPARATOR, DECIMAL, ENCODING = "text file", 2, 3, 4

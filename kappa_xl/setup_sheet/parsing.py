@@ -193,8 +193,8 @@ def _columns(group: str, sheet: Form) -> tuple[ColumnRole, ...]:
         if letter not in headings:
             raise row.error(form.LETTER, "Give the letter of one of the columns above.")
         role = _choice(row, form.ROLE, {r: r for r in Role}) if row[form.ROLE] else Role.NOT_USED
-        code = row[form.CODE] if role is Role.RATINGS else ""
-        columns.append(ColumnRole(letter, role, code, headings[letter]))
+        code, rater = (row[form.CODE], row[form.RATER]) if role is Role.RATINGS else ("", "")
+        columns.append(ColumnRole(letter, role, code, headings[letter], rater))
     has_column_for_each_code = len(_source_rows(sheet)) > 1 or (
         any(column.role is Role.RATER for column in columns)
         and _chosen(settings.LAYOUT, sheet) is Layout.LIST

@@ -102,7 +102,9 @@ def _with_roles(source: Source, roles: Sequence[ColumnRole], store: Store) -> So
     given = [column for column in named if column.role is not Role.NOT_USED]
     letters, replaced = {c.name for c in given}, {c.role for c in given}
     kept = [
-        replace(column, role=Role.NOT_USED, code="") if column.role in replaced else column
+        replace(column, role=Role.NOT_USED, code="", rater="")
+        if column.role in replaced
+        else column
         for column in source.columns
         if column.name not in letters
     ]

@@ -108,6 +108,16 @@ CODER_A = _codes("coder_a", "Coder A", "accès accès coût coût coût délai d
 CODER_B = _codes("coder_b", "Coder B", "accès accès accès coût coût coût coût accès")
 CODERS = (CODER_A, CODER_B)
 
+# Against the key, the first model has 9 of 10 right in each category, and the second 7 of 10.
+MODELS = tuple(
+    Sample(name, "Made up", tuple((cell,) for cell in labels.split()))
+    for name, labels in (
+        ("model_a", "yes " * 9 + "no " * 10 + "yes"),
+        ("model_b", "no " * 3 + "yes " * 10 + "no " * 7),
+        ("model_key", "yes " * 10 + "no " * 10),
+    )
+)
+
 KNOWN_VALUES = (
     KnownValue("KAPPA", (PROPOSALS,), 0.4, "Wikipedia"),
     KnownValue("KAPPA", (ONE_CATEGORY,), "#DIV/0!", "An error is right here"),
@@ -134,6 +144,8 @@ KNOWN_VALUES = (
     KnownValue("KAPPA_FLEISS", (OBSERVERS,), 0.7624831309, "R, on 11 items"),
     KnownValue("KAPPA_ALPHA", (OBSERVERS, "ordinal"), 0.8153875038, "R irr"),
     KnownValue("KAPPA_ICC", (JUDGES, 3), 0.7148407148, "R psych"),
+    KnownValue("KAPPA_RELIABILITY", (JUDGES,), 2.5027762363, "R lm", at=(3, 2)),
+    KnownValue("KAPPA_COMPARE", MODELS, 0.8 - 0.4, "Counted", at=(4, 2)),
     KnownValue("KAPPA_BLAND_ALTMAN", METERS, 119.925504177, "R qt", at=(3, 3)),
     KnownValue("KAPPA_RATERS", (OBSERVERS,), 0.4185074808, "R, on 11 items", at=(4, 4)),
     KnownValue("KAPPA_CHECK_RATINGS", CODERS, "Items used: 8.", "Counted", in_part=True),

@@ -11,7 +11,7 @@ from kappa_xl.files.markers import GENERATED
 from kappa_xl.recompute import refresh
 from kappa_xl.render.sheet.page import define_name
 from kappa_xl.render.sheet.saving import saved, with_chart_points
-from kappa_xl.sheets.examples import laboratory
+from kappa_xl.sheets.examples import laboratory, same_items
 from kappa_xl.sheets.examples.datasets import DATASETS
 from kappa_xl.sheets.examples.many_raters import many_rater_example
 from kappa_xl.sheets.examples.two_raters import two_rater_example
@@ -88,6 +88,8 @@ WORKBOOKS: dict[str, Callable[[], Workbook]] = {
     "examples/many-raters.xlsx": many_rater_example,
     "examples/planning.xlsx": laboratory.planning_example,
     "examples/accuracy.xlsx": laboratory.accuracy_example,
+    "examples/two-models.xlsx": same_items.two_models_example,
+    "examples/reliability.xlsx": same_items.reliability_example,
     "examples/peak-flow.xlsx": laboratory.peak_flow_example,
     **{f"templates/{name}.xlsx": each.build for name, each in TEMPLATES.items()},
     **{f"templates/{name}-example.xlsx": each.filled for name, each in TEMPLATES.items()},

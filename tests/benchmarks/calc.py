@@ -52,7 +52,7 @@ def reports(calc):
 
         def by_command(command=command):
             with calc.user.start(
-                calc.user.python, "-m", "kappa_xl", *command, stdout=DEVNULL
+                calc.user.python, "-m", "kappa_xl", *command, stdout=DEVNULL, stderr=DEVNULL
             ) as run:
                 assert run.wait() == 0
 

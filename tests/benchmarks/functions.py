@@ -57,6 +57,7 @@ JOBS = {
     "KAPPA_REPORT": (table, (), lambda t: k.report_rows(k.cohen_kappa(t))),
     "KAPPA_SENTENCE": (table, (), lambda t: k.methods_sentence(k.cohen_kappa(t))),
     "KAPPA_PPA_NPA": (partial(table, size=2), (), k.agreement_rates),
+    "KAPPA_RELIABILITY": (measurements, (), lambda r: k.measurement_error(r).confidence_interval()),
     "KAPPA_CATEGORIES": (table, (), k.category_agreement),
     "KAPPA_CHECK": (table, (), k.read_count_table),
     "KAPPA_TABLE": (grades, (), lambda r: k.cross_table(r[:, 0], r[:, 1])),
@@ -74,6 +75,7 @@ FURTHER = {
     "KAPPA_DIFFERENCE": lambda scale: [(table(scale, 2) // part).tolist() for part in (10, 20)],
     "KAPPA_ACCURACY": lambda scale: (table(scale, 2).tolist(), None, 0.1),
     "KAPPA_BLAND_ALTMAN": lambda scale: measurements(scale).T[:2, :, None].tolist(),
+    "KAPPA_COMPARE": lambda scale: grades(scale).T[:, :, None].tolist(),
 }
 
 

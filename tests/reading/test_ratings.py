@@ -155,10 +155,10 @@ def test_alpha_and_the_icc_need_numbers_or_an_order():
     assert FUNCTIONS["KAPPA_ALPHA"]([[-1, 0], [2, 2]], "ratio") == "#NUM!"
 
 
-def test_the_icc_refuses_gaps_and_points_to_alpha():
+def test_the_icc_of_a_mean_refuses_gaps():
     rows = [[7, None, None], [1, 2, 2], [3, None, 4], [5, 5, 6]]
-    assert FUNCTIONS["KAPPA_ICC"](rows) == "#VALUE!"
-    assert "item 3 has a gap (1 in all); use KAPPA_ALPHA" in CHECK(rows, None, None, "2")
+    assert FUNCTIONS["KAPPA_ICC"](rows, "2k") == "#VALUE!"
+    assert "item 3 has a gap" in CHECK(rows, None, None, "2k")
 
 
 @pytest.mark.parametrize(

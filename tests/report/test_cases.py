@@ -93,7 +93,7 @@ CASES = {
         "--item id --label tone --label depth --label style --same (blank)=0",
         [0.375, 0.642857, 0.467456],
     ),
-    "icc_one_gap.csv --icc 2": (ASKS, "--complete", [0.993516]),
+    "icc_one_gap.csv --icc 2": (None, "--complete", [0.993516]),
 }
 
 

@@ -125,8 +125,8 @@ def test_the_work_on_pairs_is_bounded(tmp_path, raters, categories, pairs, words
 def test_the_icc(tmp_path):
     ratings, peer = record("shrout-fleiss-6x4")
     path = saved(tmp_path, [[f"judge {n}" for n in range(4)], *ratings])
-    [analysis] = analyses(path, "--icc", "2k", "--raters", "A,B,C,D", "--min", 0.05)
-    [found] = analysis["coefficients"].values()
+    [analysis] = analyses(path, "--icc", "2k", "--raters", "A,B,C,D")
+    found = analysis["coefficients"]["icc"]
     assert "random effects, absolute agreement, mean of 4 ratings) was 0.62" in analysis["sentence"]
     expected = [peer[f"icc2k{part}"] for part in ("", ".lower", ".upper")]
     assert [found["estimate"], found["low"], found["high"]] == approx(expected)
@@ -260,7 +260,7 @@ def test_the_workbook_holds_values_and_keeps_labels_as_text(tmp_path):
     analyses(saved(tmp_path, rows), "--out", tmp_path / "report.xlsx", "--min", 0.1)
     book = load_workbook(tmp_path / "report.xlsx")
     cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
-    assert {cell.coordinate for cell in cells if cell.data_type == "f"} == {"A1", "Q1"}
+    assert {cell.coordinate for cell in cells if cell.data_type == "f"} == {"A1", "S1"}
     assert any(row[:2] == ("Cohen's kappa", 0.4) for row in book["Report"].values)
     [chart] = book["Report"]._charts
     assert chart.x_axis.title.tx.rich.p[0].r[0].t.startswith("Coefficient of agreement")

@@ -104,7 +104,8 @@ def test_each_rater_is_judged_alone(raters):
 def test_the_summary_has_each_raters_rates_and_verdict():
     shown = run_command("report", COMPETENCY, "--reference=B", "--positive=positive", "--min=0.75")
     line = next(line for line in shown.stdout.splitlines() if line.startswith("Ed against"))
-    assert line.split()[-3:] == ["60.0%", "100.0%", "FAIL"]
+    sensitivity, _, _, specificity, *_, verdict = line.split()[-7:]
+    assert [sensitivity, specificity, verdict] == ["60.0%", "100.0%", "FAIL"]
 
 
 def test_a_rater_with_other_labels_is_not_left_out_unasked(tmp_path):
@@ -201,7 +202,7 @@ def test_measurements_and_their_plot(case, tmp_path):
     path = saved(tmp_path, [PAIR, [500, ""], *zip(first, second, strict=True)])
     [found] = analyses(path, "--icc=2", "--out", out)
     expected = [case[key] for key in ("bias", "lower_limit", "upper_limit")]
-    assert list(map(triple, found["coefficients"].values()))[1:] == list(map(approx, expected))
+    assert list(map(triple, found["coefficients"].values()))[-3:] == list(map(approx, expected))
     dots, *lines = chart_series(out, "Report")
     assert dots == (list((first + second) / 2), list(first - second))
     assert [heights for _, heights in lines[::2]] == [approx([row[0]] * 2) for row in expected]

@@ -37,6 +37,7 @@ ANY_TEXT = st.text(st.characters(categories="LNPS"), min_size=1, max_size=8)
 TEXTS = st.sampled_from(AWKWARD) | ANY_TEXT.filter(
     lambda text: label_key(text) not in {*NOT_RATED, *CHOICES}
 )
+MAYBE_TEXT = st.just("") | TEXTS
 ROWS = st.sets(st.integers(1, 40), max_size=5).map(sorted).map(tuple)
 
 
@@ -70,7 +71,13 @@ def columns(draw, codes, others):
     roles += [(role, "") for role in others if draw(st.booleans())]
     places = draw(st.permutations(range(20, 20 + len(roles))))
     return tuple(
-        ColumnRole(column_letter(place), role, code, draw(st.just("") | TEXTS))
+        ColumnRole(
+            column_letter(place),
+            role,
+            code,
+            draw(MAYBE_TEXT),
+            draw(MAYBE_TEXT) if role is Role.RATINGS else "",
+        )
         for place, (role, code) in zip(places, roles, strict=True)
     )
 
@@ -127,7 +134,16 @@ def setups(draw):
         return replace(setup, sources=draw(sources(1, counted)), labels=draw(labels({})))
     codes = texts(draw, 1, 3) if draw(st.booleans()) else [""]
     count = draw(st.integers(1, 3)) if codes != [""] else 1
-    others = [Role.REFERENCE, Role.ITEM, Role.ITEM, Role.GROUP, Role.FREQUENCY, Role.NOT_USED]
+    others = [
+        Role.REFERENCE,
+        Role.ITEM,
+        Role.ITEM,
+        Role.TRIAL,
+        Role.GROUP,
+        Role.CLUSTER,
+        Role.FREQUENCY,
+        Role.NOT_USED,
+    ]
     if codes != [""]:
         others.insert(3, Role.RATER)
     mark = draw(st.sampled_from([";", ",", "\n", " ", "+"]))

@@ -12,7 +12,7 @@ from kappa_xl.hosts.menu import carry_out
 from kappa_xl.hosts.reports import desktop_of
 from kappa_xl.render.sheet.page import set_text
 
-VISIBLE_COLUMNS = 7
+VISIBLE_COLUMNS = 8
 
 
 def place_of(rows, edit):
@@ -27,7 +27,7 @@ def place_of(rows, edit):
     *texts, heading = edit
     if heading == "Label" and texts == ["Use only rows that have"]:
         return place_of(rows, texts[0])[0], 3
-    table = "Role" if heading == "Code" else heading
+    table = "Role" if heading in ("Code", "Rater") else heading
     if heading == "Order":
         table = "Role" if texts[0].startswith("column ") else "Counts as"
     at = next(at for at, row in enumerate(rows) if table in row[1:])
@@ -85,7 +85,9 @@ class Window:
     def notes(self):
         """The banner, and the doubts in amber."""
         sheet = self.book["Setup"]
-        cells = (cell for row in sheet.iter_rows(min_row=3, max_col=7) for cell in row)
+        cells = (
+            cell for row in sheet.iter_rows(min_row=3, max_col=VISIBLE_COLUMNS) for cell in row
+        )
         amber = [c.value for c in cells if c.value and c.fill.fgColor.rgb == "00FFEFC7"]
         return " ".join(dict.fromkeys([sheet["A3"].value, *amber]))
 

@@ -45,10 +45,10 @@ def changed(tmp_path, change):
 
 
 def test_a_later_format_is_refused(tmp_path):
-    assert "later version" in changed(tmp_path, lambda sheet: sheet.cell(1, 9, "2"))
+    assert "later version" in changed(tmp_path, lambda sheet: sheet.cell(1, 10, "2"))
 
 
 def test_a_setup_whose_cells_have_shifted_is_refused(tmp_path):
     assert "Columns were inserted" in changed(tmp_path, lambda sheet: sheet.insert_cols(3))
     assert 'row for "kind"' in changed(tmp_path, lambda sheet: sheet.delete_rows(5))
-    assert "not written by kappa_xl" in changed(tmp_path, lambda sheet: sheet.delete_cols(8))
+    assert "not written by kappa_xl" in changed(tmp_path, lambda sheet: sheet.delete_cols(9))

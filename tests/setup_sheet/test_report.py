@@ -75,8 +75,8 @@ def test_the_sentence_needs_no_editing():
     program.new()
     text = program.update({("PCR", "Role"): "reference", "Positive label": "+"}).text
     assert 'between "Test" and the reference "PCR"' in text
-    assert re.search(r"The positive likelihood ratio was 12\.9 \(\d\.\d to \d\d\.\d\)", text)
-    assert re.search(r"The negative likelihood ratio was 0\.11 \(0\.\d\d to 0\.\d\d\)", text)
+    assert re.search(r"The positive likelihood ratio was 12\.9 \(\d\.\d to \d\d\.\d, Koopman", text)
+    assert re.search(r"The negative likelihood ratio was 0\.11 \(0\.\d\d to 0\.\d\d, Koopman", text)
 
 
 def test_a_code_is_named_without_its_raters_number():

@@ -3,6 +3,8 @@
 import io
 import zipfile
 from fractions import Fraction
+from operator import eq
+from statistics import fmean, variance
 
 import openpyxl
 import pytest
@@ -53,6 +55,8 @@ def test_every_known_number_is_someone_elses():
         if name != "about"
     }
     pairs = list(zip(values.CODER_A.rows, values.CODER_B.rows, strict=True))
+    *models, key = values.MODELS
+    matches = [sum(map(eq, model.rows, key.rows)) for model in models]
     expected = {
         "KAPPA(proposals)": peer(values.PROPOSALS, "kappa.none", "R vcd"),
         "KAPPA_WEIGHTED(anxiety)": peer(values.ANXIETY, "kappa.linear", "R vcd"),
@@ -76,6 +80,9 @@ def test_every_known_number_is_someone_elses():
         "KAPPA_FLEISS(observers)": peer(values.OBSERVERS, "fleiss.none", "Python irrCAC"),
         'KAPPA_ALPHA(observers,"ordinal")': peer(values.OBSERVERS, "alpha.ordinal", "R irr"),
         "KAPPA_ICC(judges,3)": peer(values.JUDGES, "icc3", "R psych"),
+        "INDEX(KAPPA_RELIABILITY(judges),3,2)": fmean(map(variance, values.JUDGES.rows)) ** 0.5,
+        # With even totals in the key, kappa is twice the agreement, less 1.
+        "INDEX(KAPPA_COMPARE(model_a,model_b,model_key),4,2)": 2 * (matches[0] - matches[1]) / 20,
         "INDEX(KAPPA_RATERS(observers),4,4)": beta["expected"]["ac"][1],
     }
     numbers = {call_text(k): k.expected for k in KNOWN_VALUES if not isinstance(k.expected, str)}

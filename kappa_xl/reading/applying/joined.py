@@ -10,7 +10,7 @@ import numpy as np
 from kappa_xl.core.errors import InputError
 from kappa_xl.core.options import listed, quoted
 from kappa_xl.core.table import Codes
-from kappa_xl.reading.applying.items import check_filled, id_in
+from kappa_xl.reading.applying.items import Items, aligned, check_filled, id_in
 from kappa_xl.reading.applying.relabelling import Relabelled, relabelled
 from kappa_xl.reading.applying.repeats import (
     RepeatError,
@@ -52,27 +52,37 @@ def read(frames: Sequence[Frame], setup: Setup) -> Study:
         ids = frames[0].having(setup.sources[0], Role.ITEM)
         notes += [f"Joined on {names_of(ids)}.", *_unmatched(raters, positions, item_names)]
 
-    def aligned(columns: Sequence[Column]) -> list[Column]:
+    def side_by_side(columns: Sequence[Column]) -> list[Column]:
         parts = zip(columns, raters, positions, strict=True)
-        return [_aligned(column, rater, items, len(item_names)) for column, rater, items in parts]
+        return [aligned(column, rater, items, len(item_names)) for column, rater, items in parts]
 
     def ready(code: str, columns: Sequence[Column]) -> Iterator[Relabelled]:
         if setup.join is Join.ROWS and not setup.where:
-            yield from relabelled(aligned(columns), setup.labels_of(code))
+            yield from relabelled(side_by_side(columns), setup.labels_of(code))
             return
         # Before they are aligned, so that an item which a rater lacks is not read as a blank.
         for part in relabelled(columns, setup.labels_of(code)):
-            yield part._replace(columns=aligned(part.columns))
+            yield part._replace(columns=side_by_side(part.columns))
 
     each = list(map(columns_by_code, frames, setup.sources))
     if any(own.keys() != each[0].keys() or max(map(len, own.values())) > 1 for own in each):
         raise InputError(ONE_COLUMN_FOR_EACH_CODE)
     codes = [(code, ready(code, [own[code][0] for own in each])) for code in each[0]]
-    groups = [
-        c for f, s in zip(frames, setup.sources, strict=True) for c in f.having(s, Role.GROUP)
-    ]
-    by = _agreed(aligned(groups), groups[0].name) if groups else None
-    study = study_of(codes, setup, by, item_names.__getitem__, code_in_name=True)
+
+    def of_items(role: Role) -> list[Column]:
+        """Return each column of a role, as the raters who have it agree on it."""
+        own = [
+            frame.having(source, role) for frame, source in zip(frames, setup.sources, strict=True)
+        ]
+        if len(set(map(len, own))) > 1:
+            raise InputError(f'Each rater\'s file or sheet needs the same columns as "{role}".')
+        return [
+            _agreed(side_by_side(columns), columns[0].name) for columns in zip(*own, strict=True)
+        ]
+
+    group, cluster = (next(iter(of_items(role)), None) for role in (Role.GROUP, Role.CLUSTER))
+    items = Items(item_names.__getitem__, of_items(Role.ITEM) if group else (), group, cluster)
+    study = study_of(codes, setup, items, code_in_name=True)
     return replace(study, notes=notes)
 
 
@@ -83,7 +93,7 @@ def _without_repeats(
         return frames, []
     kept, notes = [], []
     for frame, source, rater in zip(frames, setup.sources, raters, strict=True):
-        key = frame.having(source, Role.GROUP, Role.ITEM)
+        key = frame.having(source, Role.GROUP, Role.CLUSTER, Role.ITEM)
         kept.append(without_repeats(frame, key, setup.repeats))
         notes += [f"{rater}: {note}" for note in kept[-1].notes[len(frame.notes) :]]
     return kept, notes
@@ -100,7 +110,7 @@ def _by_id(
         raise InputError("Each rater's file needs a column of item ids, or they are joined by row.")
     if not all(column.is_unique for key in keys for column in key):  # they restart in each group
         keys = [
-            [*f.having(s, Role.GROUP), *k]
+            [*f.having(s, Role.GROUP, Role.CLUSTER), *k]
             for f, s, k in zip(frames, setup.sources, keys, strict=True)
         ]
     for key, rater in zip(keys, raters, strict=True):
@@ -141,14 +151,6 @@ def _unmatched(raters: Sequence[str], positions: list[Codes], names: list[str]) 
         if (absent := np.setdiff1d(np.arange(len(names)), own)).size:
             ids = listed((names[at] for at in absent), _MOST_IDS_NAMED)
             yield f"Ids that {rater} lacks: {ids}."
-
-
-def _aligned(column: Column, rater: str, items: Codes, count: int) -> Column:
-    rows = np.full(count, -1)
-    rows[items] = np.arange(len(items))
-    index = np.where(rows < 0, len(column.values), column.index[rows])
-    values = [*column.values, None]
-    return Column.of(rater, values, index, lambda at: f"{column.place(rows[at])} of {rater}")
 
 
 def _agreed(columns: list[Column], heading: str) -> Column:

@@ -5,7 +5,7 @@ from functools import partial
 
 from kappa_xl.core.errors import InputError
 from kappa_xl.core.options import listed, quoted
-from kappa_xl.reading.applying.items import rater_order
+from kappa_xl.reading.applying.items import Items, rater_order
 from kappa_xl.reading.applying.relabelling import relabelled
 from kappa_xl.reading.applying.wide import columns_by_code, study_of
 from kappa_xl.reading.columns import Column, encode
@@ -30,7 +30,7 @@ def read(frame: Frame, setup: Setup) -> Study:
         raters = [_row_of(items, row, names[row]) for row in order]
         parts = [(code, relabelled(raters, setup.labels_of(code)))]
         item_names = [item.name for item in items]
-        studies.append(study_of(parts, setup, None, item_names.__getitem__, code_in_name=True))
+        studies.append(study_of(parts, setup, Items(item_names.__getitem__), code_in_name=True))
     return Study(
         "",
         [f"Read with a row for each rater: {listed(names, 30)}."],

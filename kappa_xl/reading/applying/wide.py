@@ -1,20 +1,24 @@
 """A row for each item, or for each combination of ratings, and a column for each rater."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
 from kappa_xl.core.errors import InputError
-from kappa_xl.reading.applying.items import by_group, row_names
+from kappa_xl.core.ratings import Ratings
+from kappa_xl.reading.applying.items import Items, by_group, in_all_groups
 from kappa_xl.reading.applying.relabelling import Relabelled, check_merges_occur, relabelled
 from kappa_xl.reading.applying.repeats import without_repeats
+from kappa_xl.reading.applying.trials import trials_in
 from kappa_xl.reading.coding import ratings_from_columns
 from kappa_xl.reading.columns import Column
 from kappa_xl.reading.counted import counts_in
 from kappa_xl.reading.datasets import Coded, Dataset, Study
 from kappa_xl.reading.frame import Frame, in_words, names_of
+from kappa_xl.reading.labels import label_key
 from kappa_xl.reading.setup import Role, Setup, Source
 
 _MOST_NAMED = 6
@@ -29,7 +33,7 @@ def read(frame: Frame, setup: Setup) -> Study:
         note = f"A blank is a rating, so the empty rows count as items: {in_words(empty)}."
         frame = replace(frame.with_empty_rows(), notes=[*frame.notes, note])
     if setup.repeats:
-        key = frame.having(source, Role.ITEM, Role.GROUP)
+        key = frame.having(source, Role.ITEM, Role.GROUP, Role.CLUSTER, Role.TRIAL)
         if not source.having(Role.ITEM):
             raise InputError("To tell which rows repeat an item, name the column of item ids.")
         frame = without_repeats(frame, key, setup.repeats)
@@ -38,16 +42,81 @@ def read(frame: Frame, setup: Setup) -> Study:
     if setup.only_complete_items and source.having(Role.REFERENCE):
         frame = _rated_by_all(frame, setup)
     codes = list(columns_by_code(frame, source).items())
-    if not source.having(Role.REFERENCE):
+    notes = [*frame.notes[known_notes:], *(f"The raters are {names_of(c)}." for _, c in codes)]
+    if source.having(Role.TRIAL) or _has_columns_of_trials(source):
+        return replace(_study_of_trials(frame, setup), notes=notes)
+    items = Items.in_rows(frame, source)
+
+    def study_for(compared: Iterable[tuple[str, list[Column]]]) -> Study:
+        parts = [(code, relabelled(columns, setup.labels_of(code))) for code, columns in compared]
+        return study_of(parts, setup, items)
+
+    if not (reference := frame.having(source, Role.REFERENCE)):
         _check_two_raters(codes)
-    notes = [f"The raters are {names_of(columns)}." for _, columns in codes]
-    for reference in frame.having(source, Role.REFERENCE):
-        codes = [(code, [rater, reference]) for code, raters in codes for rater in raters]
-    by = next(iter(frame.having(source, Role.GROUP)), None)
-    item_name = row_names(frame, frame.having(source, Role.ITEM))
-    parts = [(code, relabelled(columns, setup.labels_of(code))) for code, columns in codes]
-    study = study_of(parts, setup, by, item_name)
-    return replace(study, notes=[*frame.notes[known_notes:], *notes])
+        return replace(study_for(codes), notes=notes)
+    study = study_for((code, [rater, *reference]) for code, raters in codes for rater in raters)
+    panels = [(code, [*raters, *reference]) for code, raters in codes if len(raters) > 1]
+    together = study_for(panels).datasets if panels else []
+    # In a group that the reference did not rate, there is nothing to compare with.
+    together = [each for each in together if _raters_of(each)[-1] == reference[0].name]
+    return replace(study, notes=notes, panels=together)
+
+
+def _raters_of(dataset: Dataset) -> tuple[str, ...]:
+    assert isinstance(dataset.data, Ratings)
+    return dataset.data.raters
+
+
+def _has_columns_of_trials(source: Source) -> bool:
+    named = [(c.code, label_key(c.rater)) for c in source.having(Role.RATINGS) if c.rater]
+    return len(set(named)) < len(named)
+
+
+def _study_of_trials(frame: Frame, setup: Setup) -> Study:
+    """Return each code's trials, and with a reference first each rater's trials against it."""
+    [source] = setup.sources
+    spread, item_frame = None, frame
+    for trial in frame.having(source, Role.TRIAL):
+        if not source.having(Role.ITEM):
+            raise InputError("To tell which trials are of one item, name the column of item ids.")
+        spread = trials_in(trial, frame.having(source, Role.GROUP, Role.CLUSTER, Role.ITEM))
+        item_frame = frame.take(spread.item_rows)
+    reference = frame.having(source, Role.REFERENCE)
+    persons: dict[str, str | None] = {column.name: None for column in reference}
+    by_code: dict[str, dict[str, list[Column]]] = {}
+    spellings: dict[str, str] = {}
+    for role, column in zip(
+        source.having(Role.RATINGS), frame.having(source, Role.RATINGS), strict=True
+    ):
+        name = role.rater or column.name
+        person = spellings.setdefault(label_key(name), name)
+        by_code.setdefault(role.code, {}).setdefault(person, []).append(column)
+
+    def ready(
+        code: str, own: dict[str, list[Column]], with_reference: bool
+    ) -> Iterator[Relabelled]:
+        whose = [person for person, columns in own.items() for _ in columns]
+        columns = [*chain(*own.values()), *(reference if with_reference else ())]
+        # Before they are spread, so that a trial which an item lacks is not read as a blank.
+        for part in relabelled(columns, setup.labels_of(code)):
+            found: list[Column] = []
+            for person, column in zip(whose, part.columns, strict=False):
+                for each in spread.spread(column) if spread else [column]:
+                    # Two trials may have one heading.
+                    if each.name in (other.name for other in found):
+                        each = replace(each, heading=f"{each.name} ({each.letter})")
+                    persons[each.name] = person
+                    found.append(each)
+            rest = part.columns[len(whose) :]
+            yield part._replace(columns=[*found, *(map(spread.once, rest) if spread else rest)])
+
+    parts = []
+    for code, own in by_code.items():
+        if reference:
+            parts += [(code, ready(code, {person: own[person]}, True)) for person in own]
+        if len(own) > 1 or not reference:
+            parts.append((code, ready(code, own, False)))
+    return study_of(parts, setup, Items.in_rows(item_frame, source), persons=persons)
 
 
 def _check_two_raters(codes: Sequence[tuple[str, Sequence[Column]]]) -> None:
@@ -95,20 +164,23 @@ def columns_by_code(frame: Frame, source: Source) -> dict[str, list[Column]]:
 def study_of(
     codes: Iterable[tuple[str, Iterable[Relabelled]]],
     setup: Setup,
-    by: Column | None,
-    item_name: Callable[[int], str],
+    items: Items,
     *,
     code_in_name: bool = False,
+    persons: Mapping[str, str | None] | None = None,
 ) -> Study:
     """Return the datasets of some codes, each with a column for each rater."""
     datasets: list[Dataset] = []
-    coded, changes = [], []
+    coded, changes, totals = [], [], []
     for code, parts in codes:
         for part in parts:
             ratings = ratings_from_columns(part.columns, part.book)
             raters = [column.name for column in part.columns]
             named = part.code or code_name(code)
-            name = _name(raters, setup.has(Role.REFERENCE))
+            whose = [persons[rater] for rater in raters] if persons else raters
+            has_reference = setup.has(Role.REFERENCE) and (not persons or None in whose)
+            names = [person or rater for person, rater in zip(whose, raters, strict=True)]
+            name = _name(list(dict.fromkeys(names)) if persons else raters, has_reference)
             if part.code or (named and code_in_name):
                 name = f"{named}: {name}"
             cautions = [
@@ -116,12 +188,16 @@ def study_of(
                 for rater in raters
                 if rater not in ratings.raters
             ]
-            whole = Dataset(name, ratings, item_name, named, "", cautions, part.changes)
-            datasets += by_group(whole, by, only_complete=setup.only_complete_items)
+            whole = Dataset(
+                name, ratings, items.name, named, "", cautions, part.changes, persons=persons
+            )
+            datasets += by_group(whole, items, only_complete=setup.only_complete_items)
+            if has_reference and items.group:
+                totals.append(in_all_groups(whole, items))
             coded.append(Coded(ratings, part.columns, part.book, code))
             changes.append(part.changes)
     check_merges_occur(setup.labels, changes)
-    return Study("", [], datasets, coded)
+    return Study("", [], datasets, coded, totals=totals)
 
 
 def nameless_code(number: int) -> str:

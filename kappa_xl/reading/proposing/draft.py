@@ -51,6 +51,7 @@ class Roles:
         """With `by_letter` the given names are letters, even where a heading reads alike."""
         self.frame = frame
         self._entries: list[tuple[Column, Role, str]] = []
+        self._raters = {(each.name, each.code): each.rater for each in given if each.rater}
         groups: dict[tuple[Role, str], list[str]] = {}
         for each in given:
             groups.setdefault((each.role, each.code), []).append(each.name)
@@ -87,4 +88,7 @@ class Roles:
     def as_setup(self) -> tuple[ColumnRole, ...]:
         """Return a role for every column of the frame."""
         entries = self._entries + [(column, Role.NOT_USED, "") for column in self.free()]
-        return tuple(ColumnRole(c.letter, role, code, c.heading) for c, role, code in entries)
+        return tuple(
+            ColumnRole(c.letter, role, code, c.heading, self._raters.get((c.letter, code), ""))
+            for c, role, code in entries
+        )

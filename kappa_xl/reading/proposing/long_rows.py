@@ -23,12 +23,16 @@ _DENSE = 0.5
 
 def propose_long_rows(roles: Roles, draft: Draft) -> bool:
     """Give the roles if the rows are, or seem to be, one rating each. Return whether they are."""
-    groups, free = roles.having(Role.GROUP), roles.free()
+    groups, free = roles.having(Role.GROUP, Role.CLUSTER, Role.TRIAL), roles.free()
     is_given = bool(roles.having(Role.RATER))
     raters = roles.having(Role.RATER) or [c for c in free if _says_rater(c)][:1]
     if raters:
         ids = roles.having(Role.ITEM) or _ids_for(raters[0], groups, free)
-    elif draft.setup.is_confirmed or len(roles.frame.rows) < FEWEST_ROWS:
+    elif (
+        draft.setup.is_confirmed
+        or roles.having(Role.CLUSTER)
+        or len(roles.frame.rows) < FEWEST_ROWS
+    ):
         return False
     else:
         ids, raters = _by_repetition(roles.having(Role.ITEM), groups, free)
@@ -128,7 +132,7 @@ def _labels_among(columns: Sequence[Column], ids: Sequence[Column]) -> list[Colu
 def propose_repeats(draft: Draft, cause: str) -> None:
     """Where a rater rated an item twice, propose the groups that explain it, or the last row."""
     source, frame = draft.setup.sources[0], draft.frames[0]
-    key = frame.having(source, Role.ITEM, Role.RATER)
+    key = frame.having(source, Role.ITEM, Role.RATER, Role.CLUSTER, Role.TRIAL)
     groups = [
         column
         for column in frame.having(source, Role.NOT_USED)[:_MOST_TRIED]

@@ -3,19 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from kappa_xl.core.errors import InputError
-from kappa_xl.core.options import quoted
 from kappa_xl.reading import words
 from kappa_xl.reading.checks import arithmetic
 from kappa_xl.reading.checks.counts import strays, total_of_a_run
-from kappa_xl.reading.columns import Column, repeating
+from kappa_xl.reading.columns import Column
 from kappa_xl.reading.doubts import Topic
 from kappa_xl.reading.frame import names_of
-from kappa_xl.reading.proposing.candidates import could_hold_ratings, id_column
+from kappa_xl.reading.proposing.candidates import could_hold_ratings
 from kappa_xl.reading.proposing.draft import Draft, Roles
 from kappa_xl.reading.proposing.frequencies import check_frequencies, propose_frequencies
+from kappa_xl.reading.proposing.ids import (
+    propose_clusters,
+    propose_ids_and_clusters,
+    propose_item_ids,
+)
 from kappa_xl.reading.proposing.long_rows import propose_long_rows
 from kappa_xl.reading.proposing.raters import named_codes, propose_raters
 from kappa_xl.reading.proposing.reference import (
@@ -24,7 +26,7 @@ from kappa_xl.reading.proposing.reference import (
     propose_against_reference,
 )
 from kappa_xl.reading.proposing.turned import propose_items_in_columns
-from kappa_xl.reading.setup import Layout, Repeats, Role
+from kappa_xl.reading.setup import Layout, Role
 
 
 def propose_roles(draft: Draft) -> None:
@@ -61,7 +63,9 @@ def _propose(roles: Roles, draft: Draft) -> None:
     else:
         if not roles.having(Role.FREQUENCY, Role.RATER):
             propose_frequencies(roles, draft)
-        if not (_may_be_long(roles) and propose_long_rows(roles, draft)):
+        if _may_be_long(roles) and propose_long_rows(roles, draft):
+            propose_clusters(roles, draft)
+        else:
             _propose_wide(roles, draft)
 
 
@@ -120,7 +124,7 @@ def _propose_categories(roles: Roles, draft: Draft) -> None:
         if others := [column for column in others if not arithmetic.holds_ids(column, numeric)]:
             cause = f"{names_of(others)} may count a category too, but is proposed as not used."
             draft.doubt(Topic.COLUMNS, cause, others)
-    _propose_item_ids(roles)
+    propose_item_ids(roles)
 
 
 def _propose_wide(roles: Roles, draft: Draft) -> None:
@@ -139,43 +143,4 @@ def _propose_wide(roles: Roles, draft: Draft) -> None:
     elif not draft.setup.labels_by_code:  # which go by the codes' present names
         named_codes(roles)
     if not roles.having(Role.FREQUENCY):
-        _propose_item_ids(roles)
-        _check_ids_differ(roles, draft)
-
-
-def _propose_item_ids(roles: Roles) -> None:
-    if not roles.having(Role.ITEM) and (ids := id_column(roles.free())):
-        roles.give(Role.ITEM, [ids])
-
-
-def _check_ids_differ(roles: Roles, draft: Draft) -> None:
-    """Rows that were pasted twice would pass for more items."""
-    ids = (
-        roles.having(Role.ITEM)
-        or [
-            column
-            for column in roles.free()
-            if words.names_items(column.heading) and column.distinct >= arithmetic.FEWEST_ROWS
-        ][:1]
-    )
-    if not ids or draft.setup.repeats or any(column.is_unique for column in ids):
-        return
-    rows = np.flatnonzero(ids[0].filled)
-    keys = np.zeros(len(rows), dtype=np.int64)
-    for column in (*roles.having(Role.GROUP), *ids):
-        keys = np.unique(keys * len(column.values) + column.index[rows], return_inverse=True)[1]
-    first, second = (rows[each] for each in repeating(keys))
-    if not first.size:
-        return
-    cause = (
-        f"The id {quoted(ids[0][first[0]])} is in {ids[0].place(first[0])} and again in "
-        f"{ids[0].place(second[0])}. Rows that repeat an id: {first.size:,}."
-    )
-    are_copies = all((c.index[first] == c.index[second]).all() for c in roles.frame.columns)
-    if are_copies and not draft.accepts(cause):
-        roles.take_back(Role.ITEM)
-        roles.give(Role.ITEM, ids)
-        draft.setup = replace(draft.setup, repeats=Repeats.FIRST)
-        draft.doubt(Topic.REPEATS, cause, ids)
-    else:
-        draft.doubt(Topic.CONFIRMATION, cause, ids)
+        propose_ids_and_clusters(roles, draft)

@@ -45,7 +45,10 @@ def _add_summary(document: Document, summary: Table, tabs: Tabs, plots: Plots) -
     if document.pooled:
         lines.append(Line(document.pooled.label, document.pooled, None))
     if len(lines) <= MOST_CHART_LINES:
-        plots.add_intervals(page, row, lines)
+        row = plots.add_intervals(page, row, lines)
+    if document.differences and document.differences.rows:
+        row = add_table(page, row, document.differences)
+        page.write(page.across(row), document.differences.note, LINE)
 
 
 def _add_for_a_paper(document: Document, tabs: Tabs) -> None:

@@ -1,6 +1,7 @@
 """A document's tables on a sheet."""
 
 import math
+from dataclasses import replace
 from typing import cast
 
 from kappa_xl.render.document import AS_WRITTEN, Table
@@ -22,6 +23,8 @@ def add_table(page: Page, top: int, table: Table) -> int:
             elif shape == AS_WRITTEN:
                 shape = f"{0:.{len(text.partition('.')[2])}f}"
             style = look.FIGURE.showing(shape) if at > 1 else look.LABEL
+            if len(text) > page.widths[at - 1] and not unit.number_format:
+                style = replace(style, fit="wrap")
             page.write(area(row, at), cast(Content, value), style)
     return top + 2 + len(table.rows)
 
