@@ -17,6 +17,7 @@ from kappa_xl.reading.labels import label_key
 from kappa_xl.reading.proposing import Proposal
 from kappa_xl.reading.setup import Labels, Layout, Setup, Source
 from kappa_xl.reading.sources.store import Files, is_workbook, naming
+from kappa_xl.reading.sources.text import SEPARATORS
 from kappa_xl.reading.sources.workbook import WorkbookFile
 from kappa_xl.setup_sheet import form
 from kappa_xl.setup_sheet.parsing import Earlier, SavedSetup, parse
@@ -83,6 +84,8 @@ def _with_files(
         raise Refusal("This Setup has typed counts, and so says nothing about a file.")
     pairs = list(zip(saved.setup.sources, saved.earlier, strict=True))
     names = list(dict.fromkeys(source.file for source in saved.setup.sources))
+    if files:
+        pairs = [(_for_another_file(source), earlier) for source, earlier in pairs]
     files = files or [_beside_the_setup(name, folder) for name in names]
     if sorted(file.name for file in files) == sorted(names):
         files = sorted(files, key=lambda file: names.index(file.name))
@@ -108,6 +111,16 @@ def _beside_the_setup(name: str, folder: Path) -> Path:
     if path.name != name or not path.is_file():
         raise Refusal(f"{quoted(name)} is not in the Setup's folder; give the data as a FILE.")
     return path
+
+
+def _for_another_file(source: Source) -> Source:
+    """Return the source without what any file shows of itself, since this one may differ."""
+    is_unicode = (source.encoding or "").lower().startswith("utf")
+    return replace(
+        source,
+        encoding=None if is_unicode else source.encoding,
+        separator=None if source.separator in tuple(SEPARATORS) else source.separator,
+    )
 
 
 def _in_file(source: Source, file: Path) -> Source:

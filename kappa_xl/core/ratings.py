@@ -14,6 +14,7 @@ from kappa_xl.core.options import quoted
 from kappa_xl.core.table import Codes, CountTable, Floats, Label, count_pairs
 
 MISSING = -1
+_NO_IDS = frozenset({"", "None", "nan", "<NA>", "NA"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,15 +161,19 @@ class Ratings:
 
     def in_clusters(self, ids: Iterable[object]) -> "Ratings":
         """Return the ratings with the independent unit that each item has an id of."""
-        numbers: dict[object, int] = {}
-        listed = ids.tolist() if hasattr(ids, "tolist") else ids
-        clusters = np.array([numbers.setdefault(each, len(numbers)) for each in listed], np.intp)
+        if isinstance(ids, np.ndarray) and ids.dtype.kind in "iu":  # which have no gaps
+            clusters, gaps = np.unique(ids.ravel(), return_inverse=True)[1], []
+        else:
+            listed = ids.tolist() if hasattr(ids, "tolist") else list(ids)
+            numbers = {each: number for number, each in enumerate(dict.fromkeys(listed))}
+            clusters = np.fromiter(map(numbers.__getitem__, listed), np.intp)
+            # As text, so that NaN and a data frame's NA need no comparing.
+            gaps = [number for each, number in numbers.items() if str(each) in _NO_IDS]
         if len(clusters) != self.n_items:
             raise InputError(
                 f"There are {self.n_items:,} items, but {len(clusters):,} cluster ids."
             )
-        is_gap = [each is None or each == "" or each != each for each in numbers]
-        for item in np.flatnonzero(np.array(is_gap)[clusters] & (self.per_item > 0))[:1]:
+        for item in np.flatnonzero(np.isin(clusters, gaps) & (self.per_item > 0))[:1]:
             raise InputError(f"Item {item + 1} has no cluster id; give every item one.")
         return replace(self, clusters=clusters)
 

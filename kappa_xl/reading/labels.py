@@ -60,6 +60,8 @@ def _key_of(spelled: str) -> str:
         text = " ".join(text.split())
     if text.isdigit() and text[0] != "0":
         return text  # the commonest kind of id, of which there may be millions
+    if text[:1].isalpha():  # and so is no number
+        return _TRUTH.get(text, text)
     if _SCIENTIFIC.fullmatch(text) and math.isfinite(float(text)):
         text = spelling(float(text))
     # Only whole numbers are respelled, because the codes "1.1" and "1.10" are different.

@@ -59,11 +59,11 @@ class RatingsRange(NamedTuple):
                 "select the same rows of both."
             )
         column = column.take(self.item_rows)
-        for at in column.keys:
-            if code := error_in(column.values[at]):
+        for at, code in enumerate(map(error_in, column.values)):
+            if code and column.uses[at]:
                 raise CellError(code, column.place_of(at))
         first = column.text(0)
-        if column.is_alone(0) and words.names_items(first) and not any(map(str.isdigit, first)):
+        if not any(map(str.isdigit, first)) and words.names_items(first) and column.is_alone(0):
             raise InputError(
                 f"{column.place(0)} is a heading, but beside an item; select the same rows of both."
             )

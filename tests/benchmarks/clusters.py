@@ -22,6 +22,7 @@ def jobs(items, folder):
     codes, patients = made_up_codes(items, 3), np.arange(items) // 4
     rows = (codes + 1.0).tolist()
     columns = [[[cell] for cell in column] for column in zip(*rows, strict=True)]
+    measured = np.random.default_rng(0).normal(100, 15, (2, items, 1)).round(1).tolist()
     ids = [[f"P{each}"] for each in patients]
     path = folder / f"{items}.csv"
     pd.DataFrame(codes, columns=["x", "y", "z"]).assign(patient=patients).to_csv(path, index=False)
@@ -43,7 +44,7 @@ def jobs(items, folder):
     return {
         "KAPPA_RATERS": in_cells("KAPPA_RATERS", rows),
         "KAPPA_COMPARE": in_cells("KAPPA_COMPARE", *columns),
-        "KAPPA_BLAND_ALTMAN": in_cells("KAPPA_BLAND_ALTMAN", *columns[:2]),
+        "KAPPA_BLAND_ALTMAN": in_cells("KAPPA_BLAND_ALTMAN", *measured),
         "Fleiss' interval, in Python": (fleiss, partial(fleiss, patients)),
         "report, of three raters": command("--raters", "x,y,z"),
         "report, of two against a reference": command("--raters", "x,y", "--reference", "z"),
@@ -55,7 +56,7 @@ def main():
         usual, larger = (jobs(items, Path(folder)) for items in (1_000, 10_000))
         met = []
         for name in usual:
-            times = [best_time(run, 15) for run in (*usual[name], *larger[name])]
+            times = [best_time(run, 40) for run in (*usual[name], *larger[name])]
             costs, growth = (times[1] / times[0], times[3] / times[2]), times[3] / times[1]
             print(f"{name:36} clusters {costs[0]:.1f} and {costs[1]:.1f}; growth {growth:.1f}")
             met.append(max(costs) <= 2 and growth <= 12)

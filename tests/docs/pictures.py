@@ -46,10 +46,10 @@ def photograph_a_formula(calc):
     calc("select('F2')")
     calc.screen.focus("LibreOffice Calc")
     calc.screen.enter("=KAPPA(B2:C3)")
-    calc.screen.press("Up", "alt+k")
+    time.sleep(1)
+    calc("select('F2')")
     time.sleep(2)
     calc.screen.photograph(FOLDER / SCREENSHOT)
-    calc.screen.press("Escape", "Escape")
     convert(FOLDER / SCREENSHOT, "-crop", "620x268+0+0")
 
 
@@ -61,7 +61,7 @@ def photograph_reports(calc):
     grades = [[a, 99 if at % 9 == 4 else b] for at, (a, b) in enumerate(rated([1, 2, 3], 2))]
     menu.open_data(calc, {"Data": numbered(["id", "Ann", "Bo"], grades)})
     menu.choose(calc, "report")
-    photograph_the_window(calc, SETUP, "1240x900")
+    photograph_the_window(calc, SETUP, "1280x1020")
 
 
 def photograph_the_window(calc, picture, size, *keys):
@@ -110,7 +110,7 @@ def convert(path, *steps):
 
 
 def main():
-    with office.running_calc(office.installed_programs(), size="1280x900") as calc:
+    with office.running_calc(office.installed_programs(), size="1280x1020") as calc:
         photograph_a_formula(calc)
         photograph_reports(calc)
         for picture, workbook in SUMMARIES.items():

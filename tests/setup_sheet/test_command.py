@@ -5,7 +5,7 @@ import stat
 import pytest
 from openpyxl import load_workbook
 
-from tests.report.support import LONG, WIDE, analyses, command_in, estimate, refusal, saved
+from tests.report.support import LONG, WIDE, analyses, as_text, command_in, estimate, refusal, saved
 from tests.setup_sheet.support import Window, workbook_of
 from tests.support import run_command
 
@@ -45,6 +45,16 @@ def test_next_months_file_may_be_of_another_kind_and_order(tmp_path):
     workbook_of({"June": [["June"], *([b, "x", n, a] for n, a, b in WIDE)]}).save("june.xlsx")
     [found] = analyses("june.xlsx", "--setup", "may.xlsx")
     assert (estimate(found), estimate(found, "ppa")) == (0.4, 20 / 30)
+
+
+@pytest.mark.parametrize(("separator", "encoding"), [(";", "utf-8"), ("\t", "utf-16")])
+def test_next_months_file_may_be_written_otherwise(separator, encoding, tmp_path):
+    analyses(saved(tmp_path, WIDE), "--out", "may.xlsx")
+    rows = [WIDE[0], *([f"é{n}", a, b] for n, a, b in WIDE[1:])]
+    june = saved(tmp_path, as_text(rows, separator).encode(encoding), "june.csv")
+    assert estimate(analyses(june, "--setup", "may.xlsx")[0]) == 0.4
+    saved(tmp_path, rows)
+    assert estimate(analyses("--setup", "may.xlsx")[0]) == 0.4
 
 
 def test_a_new_label_next_month_leads_to_a_setup(tmp_path):

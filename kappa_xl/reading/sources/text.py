@@ -69,7 +69,8 @@ def _detected_encoding(content: bytes) -> str:
     encoding = chardet.detect(content, max_bytes=len(content) + 1, encoding_era=era)["encoding"]
     if encoding is None:
         raise _not_text()
-    return encoding
+    # A saved Setup keeps it, and the file may gain an accent.
+    return "utf-8" if encoding == "ascii" else encoding
 
 
 def _detected_separator(lines: list[str]) -> tuple[str, bool]:

@@ -20,8 +20,9 @@ def two_models_example() -> Workbook:
     )
     page = start_page(new_workbook(title), "Example", title, lesson)
     columns = [[cell for (cell,) in sample.rows] for sample in MODELS]
-    transcripts = ["Transcript", *(f"T{number // 2 + 1}" for number in range(len(columns[0]) - 1))]
-    headings, *rows = zip(transcripts, *columns, strict=True)
+    transcripts = [f"T{number // 2 + 1}" for number in range(len(columns[0]))]
+    headings = ("Transcript", "Model A", "Model B", "Key")
+    rows = list(zip(transcripts, *columns, strict=True))
     last = _add_ratings(page, headings, rows)
     clusters, *ratings = (area(_TOP + 1, column, last, column) for column in range(1, 5))
     plain = f"KAPPA_COMPARE({','.join(ratings)})"
