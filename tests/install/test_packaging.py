@@ -45,7 +45,7 @@ def test_it_installs_elsewhere_and_runs_the_main_job(request, tmp_path, source):
     pip("--python", python, "install", "--no-compile", request.getfixturevalue(source))
     command = shutil.which("kappa-xl", path=scripts)
     shutil.copytree(ROOT / "workbooks" / "examples", tmp_path / "examples")
-    assert "11 workbooks: 11 current." in run(command, "recompute", "examples", cwd=tmp_path)
+    assert "13 workbooks: 13 current." in run(command, "recompute", "examples", cwd=tmp_path)
     assert "was 0.40" in run(command, "report", "--table", "20 5; 10 15", cwd=tmp_path)
     for name in ("kappa_xl.xlam", "kappa_xl.oxt", "main.py"):
         run(command, "install", "--build-only", name, cwd=tmp_path)

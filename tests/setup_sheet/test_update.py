@@ -4,15 +4,22 @@ The made-up ratings are those of the grant proposals, whose kappa is 0.4.
 """
 
 import datetime
+import operator
 
 import pytest
 from pytest import approx
-from sklearn.metrics import cohen_kappa_score
 
 from kappa_xl.core.errors import KappaError
 from tests.report.support import LONG, PAIRS, TABLE, WIDE
 from tests.setup_sheet.jobs import JOBS, LIKERT
 from tests.setup_sheet.support import Program, Window, workbook_of
+
+
+def counted_kappa(pairs, distance=operator.ne):
+    """Kappa by its definition: the disagreement within items, against that across them."""
+    across = sum(distance(a, b) for a, _ in pairs for _, b in pairs)
+    return 1 - len(pairs) * sum(distance(a, b) for a, b in pairs) / across
+
 
 # With one more item on which both say yes: po = 36/51 and pe = (26 x 31 + 25 x 20) / 51^2.
 WITH_ONE_MORE = approx(530 / 1295)
@@ -76,7 +83,7 @@ def test_what_the_user_sets_is_not_doubted_again():
     program, _ = started(rows)
     assert program.active.cell(("99", "Counts as")).value == "(not rated)"
     assert program.update().estimate == 1
-    expected = approx(cohen_kappa_score(*zip(*rows[1:], strict=True)))
+    expected = approx(counted_kappa(rows[1:]))
     report = program.update({("99", "Counts as"): "(itself)"})
     assert (report.estimate, "may mean not rated" in report.text) == (expected, True)
     assert program.update().estimate == expected
@@ -88,7 +95,7 @@ def test_na_and_blanks_can_be_categories():
     assert program.active.estimate == 0.4
     report = program.update({("NA", "Counts as"): "(itself)", ("(blank)", "Counts as"): "NA"})
     pairs = [*PAIRS, *[("NA", "NA")] * 5]
-    assert report.estimate == approx(cohen_kappa_score(*zip(*pairs, strict=True)))
+    assert report.estimate == approx(counted_kappa(pairs))
 
 
 def test_grades_need_an_order_and_may_have_one_that_nobody_gave():
@@ -101,7 +108,9 @@ def test_grades_need_an_order_and_may_have_one_that_nobody_gave():
     setup.type({("", "Label"): "seldom"})
     report = program.update({(word, "Order"): str(at) for at, word in enumerate(scale)})
     _, first, second = zip(*job.sheets["Data"][1:], strict=True)
-    expected = cohen_kappa_score(first, second, labels=scale, weights="quadratic")
+    expected = counted_kappa(
+        list(zip(first, second, strict=True)), lambda a, b: (scale.index(a) - scale.index(b)) ** 2
+    )
     assert report.estimate == approx(expected)
     assert "Cohen's kappa, quadratic weights" in report.text
 
@@ -222,7 +231,7 @@ def test_a_count_table_that_has_grown_is_found_again():
     data.append(["maybe", 0, 0, 10])
     assert "moved or grown" in program.update().notes
     pairs = [*PAIRS, *[("maybe", "maybe")] * 10]
-    assert program.update().estimate == approx(cohen_kappa_score(*zip(*pairs, strict=True)))
+    assert program.update().estimate == approx(counted_kappa(pairs))
 
 
 def test_a_count_tables_categories_can_be_merged_or_left_out():

@@ -224,7 +224,7 @@ INCOMPLETE = {
     "an error in the plan": ({"edit": put_named("enter_kappa_limit", "#N/A")}, "not understood"),
     "a lost cell in the plan": ({"edit": repoint("enter_kappa_limit")}, "cut or replaced"),
     "a moved limit": ({"edit": repoint("enter_ppa_limit", "Plan!$B$30")}, "cut or replaced"),
-    "a lost working": ({"edit": repoint("planned_table")}, "PPA cannot be judged"),
+    "a lost working": ({"edit": repoint("planned_table")}, "A formula has lost its cell"),
     "a deleted top row": ({"edit": repoint("data_heading", "Data!$B$3")}, "added or deleted"),
     "one word for two results": ({"categories": [*WORDS, ("pos ", N)]}, "“pos” is listed twice"),
     "a word with no meaning": ({"categories": [*WORDS, ("maybe",)]}, "what “maybe” counts as"),

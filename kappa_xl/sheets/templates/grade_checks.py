@@ -101,6 +101,8 @@ def disorder(workings: Workings, labels: Labels) -> tuple[str, str]:
         f"{rank}*ISNUMBER(MATCH(category_keys,{keys(words)},0))"
         for rank, words in enumerate(_LADDER, 1)
     )
+    # Without ROUND, Calc would save a rank of 1 as TRUE.
+    ranks = f"ROUND({ranks},0)"
     workings.array("word_ranks", "Ranks of the words that have one", ranks, labels.most)
     numbers = "IF(ISNUMBER(category_numbers),category_numbers+1,0)"
     workings.array("number_ranks", "And of the numbers", numbers, labels.most)

@@ -75,8 +75,8 @@ def test_a_refusal_or_a_fault_spoils_only_its_own_request():
     with contextlib.closing(Connection(server_command())) as python:
         with pytest.raises(RefusedError, match="KeyError"):
             python.ask("call", "NO_SUCH", [], seconds=60)
-        with pytest.raises(RefusedError, match="nothing in the selected cells"):
-            python.ask("menu", "report", "Book", "Sheet", [], seconds=60)
+        with pytest.raises(RefusedError, match="Go to the sheet"):
+            python.ask("menu", "report", [("Book", False, [])], 0, "", [], [], seconds=60)
         assert python.ask(*KAPPA, seconds=60) == 0.4
 
 

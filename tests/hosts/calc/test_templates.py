@@ -8,7 +8,6 @@ import pytest
 from lxml import etree
 
 from kappa_xl.render.sheet.saving import saved, with_chart_points
-from kappa_xl.sheets.templates import samples
 from kappa_xl.sheets.templates.competency import competency
 from kappa_xl.sheets.templates.method_comparison import method_comparison
 from kappa_xl.sheets.workbooks import TEMPLATES
@@ -171,15 +170,22 @@ LONG_NOTE = (
 )
 
 
-def with_a_long_note():
-    rows = [(*row[:3], LONG_NOTE) if row[3:] else row for row in samples.METHOD_COMPARISON.rows]
-    return filled(method_comparison, samples.METHOD_COMPARISON, rows=rows)
+def test_a_long_note_that_is_typed_in_prints_whole(calc):
+    pdf = calc.user.home / "noted.pdf"
+    calc.open((FOLDER / "templates" / "method-comparison-example.xlsx").read_bytes())
+    calc(
+        f"book.Sheets['Data'].getCellRangeByName('D17').String = {LONG_NOTE!r}",
+        f"book.storeToURL({pdf.as_uri()!r}, options(FilterName='calc_pdf_Export'))",
+    )
+    assert smallest_text(pdf) >= (8,)
+    # That specimen is discordant, so the note is on Data and in the list.
+    noted = [page for page in pages_of(pdf) if "Retested the next" in page]
+    assert [" laboratory" in page for page in noted] == [True, True]
 
 
 @pytest.mark.parametrize("paper", ["1", "9"], ids=["Letter", "A4"])
 def test_each_template_prints_as_a_short_and_legible_packet(tmp_path, paper):
     builds = {f"{name}-example": template.filled for name, template in TEMPLATES.items()}
-    builds["method-comparison-example"] = with_a_long_note
     if paper == "1":  # which is the shorter
         builds |= {name: template.build for name, template in TEMPLATES.items()}
     for name, build in builds.items():
@@ -193,10 +199,8 @@ def test_each_template_prints_as_a_short_and_legible_packet(tmp_path, paper):
         assert smallest_text(pdf) >= (8,), pdf.name
         assert ("PASS" in summary, "is the record" in summary) == (is_filled, True), pdf.name
         assert len(pages) == 0 if pdf.stem.startswith("lot-check") else len(pages) < 15
-        assert all(len(page.split()) > 20 for page in pages), pdf.name
+        # No page has only its footer, which is 11 words.
+        assert all(len(page.split()) > (20 if is_filled else 14) for page in pages), pdf.name
         assert not any(word in text for word in ("###", "Workings", "#NAME", "check failed"))
         for page in (page for page in pages if ", Data, " in page and is_filled):
             assert ("Example with made-up data" in page, "printed on" in page) == (True, True)
-        if pdf.stem == "method-comparison-example":
-            # Seven specimens have it, on Data and in the list of discordant results.
-            assert text.count("laboratory\n") + text.count("laboratory ") >= 14

@@ -48,7 +48,7 @@ def declared_names(source):
         names.update(re.findall(r"^(\w+):$", line))
         if procedure := re.match(r"(?:\w+ )*?(?:Sub|Function) (\w+)[^(]*\((.*)\)", line):
             names.add(procedure[1])
-            names.update(re.findall(r"(\w+)(?: As \w+)?(?:,|$)", procedure[2]))
+            names.update(re.findall(r"(\w+)(?:\(\))?(?: As \w+)?(?:,|$)", procedure[2]))
     return {name.lower() for name in names}
 
 
