@@ -52,9 +52,15 @@ def first_call(temp=None):
 
 
 def report_from_the_ribbon():
-    request = ["report", "Book1", "Sheet1", False, False, 2, 2, ((20.0, 5.0), (10.0, 15.0))]
-    answer = connect(Environment.running(), "kappa_xl.hosts.excel.ribbon")("click", request)
-    return load_workbook(answer.removeprefix("+"))["Report"]["A4"].value
+    """The report's texts, for a table in B2:C3, asked for as KappaRibbon.bas does."""
+    call = connect(Environment.running(), "kappa_xl.hosts.excel.ribbon")
+    cells = ((None, None, None), (None, 20.0, 5.0), (None, 10.0, 15.0))
+    request = ["report", 1, "Sheet1", "2 2 3 3:", 1, "Book1", False, "Sheet1:"]
+    while (answer := call("click", request)).startswith("?"):
+        workbook, sheet, rows = answer[1:].split(":")
+        request += [int(workbook), sheet, int(rows), 3, 3, False, cells]
+    assert answer.startswith("+0:"), answer
+    return str([list(sheet.values) for sheet in load_workbook(answer.removeprefix("+0:"))])
 
 
 def while_excel_is_open(*command):
