@@ -96,9 +96,7 @@ def kappa_compare(
 def _limits(result: UnitSums | Difference, settings: Analysis) -> list[float | None]:
     """Return the estimate and its limits, which are None where there is no interval."""
     try:
-        interval = result.confidence_interval(
-            settings.level, "t" if settings.method == "t" else "beta"
-        )
+        interval = result.confidence_interval(settings.level, settings.method_for_sums)
     except UndefinedError:
         return [result.estimate, None, None]
     return [result.estimate, interval.low, interval.high]

@@ -82,7 +82,7 @@ class Statistic:
     def _choice(self, result: object, data: Data) -> list[str]:
         """Return the kind of interval to ask for, or nothing where the result has only one."""
         if isinstance(result, UnitSums):
-            return ["t" if data.settings.method == "t" else "beta"]
+            return [data.settings.method_for_sums]
         return [self._method(data)] if len(self.intervals) > 1 else []
 
     def _method(self, data: Data) -> str:

@@ -58,9 +58,10 @@ def _both_intervals(data: Data) -> str:
     if _verdict_interval(data) != FIXED_RATERS or data.has_clusters:
         return ""
     with suppress(UndefinedError):
+        result = _icc(data)
         sampled, fixed = (
             " to ".join(
-                coefficients_alike(_icc(data).confidence_interval(data.settings.level, each)[:2])
+                coefficients_alike(result.confidence_interval(data.settings.level, each)[:2])
             )
             for each in INTERVALS
         )

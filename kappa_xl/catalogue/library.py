@@ -262,9 +262,7 @@ def bland_altman(
     (2.0, 5.92)
     """
     ratings = read_ratings({"first": first, "second": second})
-    return limits_of_agreement(
-        ratings if clusters is None else ratings.in_clusters(clusters), level
-    )
+    return limits_of_agreement(ratings.in_clusters(clusters), level)
 
 
 def measurement_error(ratings: RatingsLike, form: str | int = "2") -> MeasurementError:
@@ -321,9 +319,7 @@ def compare_raters(
     ratings = read_ratings({"first": first, "second": second, "reference": reference})
     if len(ratings.raters) < 3:
         raise UndefinedError("No item was rated by both raters and the reference.")
-    return kappas_against(
-        ratings if clusters is None else ratings.in_clusters(clusters), (0, 1), 2, weights
-    )
+    return kappas_against(ratings.in_clusters(clusters), (0, 1), 2, weights)
 
 
 def _as_ratings(ratings: RatingsLike) -> Ratings:

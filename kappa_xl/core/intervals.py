@@ -52,10 +52,12 @@ def two_sided_p(z: float) -> float:
     return math.erfc(abs(z) / math.sqrt(2))
 
 
-def within_range(estimate: float, low: float, high: float, level: float, method: str) -> Interval:
-    """Cut a coefficient's limits to [-1, 1], unless the coefficient itself lies below -1."""
-    floor = -1.0 if estimate >= -1 else -math.inf
-    return Interval(max(min(low, estimate), floor), min(max(high, estimate), 1.0), level, method)
+def within_range(
+    estimate: float, low: float, high: float, level: float, method: str, most: float = 1.0
+) -> Interval:
+    """Cut a figure's limits to [-most, most], unless the figure itself lies below that."""
+    floor = -most if estimate >= -most else -math.inf
+    return Interval(max(min(low, estimate), floor), min(max(high, estimate), most), level, method)
 
 
 def wilson_upper(share: Share, allowance: float) -> Share:
@@ -84,8 +86,7 @@ def t_interval(
     if error == 0:
         raise UndefinedError("No interval can be estimated, because the standard error is 0.")
     margin = -float(stdtrit(degrees, (1 - level) / 2)) * error
-    floor = -most if estimate >= -most else -math.inf
-    return Interval(max(estimate - margin, floor), min(estimate + margin, most), level, "t")
+    return within_range(estimate, estimate - margin, estimate + margin, level, "t", most)
 
 
 def variance_limits(variance: float, degrees: float, level: float) -> tuple[float, float]:

@@ -104,7 +104,7 @@ class Coefficient:
         """
         level = as_level(level)
         self._need_two_items("An interval")
-        ratings = self._given if clusters is None else self._given.in_clusters(clusters)
+        ratings = self._given.in_clusters(clusters)
         if choose(method, INTERVALS, "method") == "t" and ratings.clusters is None:
             return t_interval(self.estimate, self.standard_error(), self.n - 1, level)
         return self.sums(ratings.paired.clusters).confidence_interval(level, method)

@@ -159,8 +159,10 @@ class Ratings:
             raters=(self.raters[first], self.raters[second]),
         )
 
-    def in_clusters(self, ids: Iterable[object]) -> "Ratings":
-        """Return the ratings with the independent unit that each item has an id of."""
+    def in_clusters(self, ids: Iterable[object] | None) -> "Ratings":
+        """Return the ratings with the independent unit that each item has an id of, if any."""
+        if ids is None:
+            return self
         if isinstance(ids, np.ndarray) and ids.dtype.kind in "iu":  # which have no gaps
             clusters, gaps = np.unique(ids.ravel(), return_inverse=True)[1], []
         else:

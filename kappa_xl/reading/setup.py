@@ -119,6 +119,11 @@ class Analysis:
     prevalence: float | None = None
 
     @property
+    def method_for_sums(self) -> str:
+        """The kind of interval for a figure that is summed over units, which has only two."""
+        return "t" if self.method == "t" else "beta"
+
+    @property
     def are_measurements(self) -> bool:
         return bool(self.icc_form) or self.metric in ("interval", "ratio")
 
